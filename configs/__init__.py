@@ -1,0 +1,1 @@
+"""The named configs, and the baseline of the regression gate."""

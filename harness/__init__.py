@@ -1,0 +1,40 @@
+"""Train, benchmark and rank static word embeddings."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# MLflow starts its telemetry on import, so this comes first in every process, workers too.
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+
+if TYPE_CHECKING:
+    from .comparison import compare
+    from .embedding import Embedding
+    from .errors import HarnessError, InputError
+    from .gate import check
+    from .runner import evaluate, run
+    from .tuning import tune
+    from .vectors import load
+
+__all__ = ["Embedding", "HarnessError", "InputError", "check", "compare", "evaluate", "load", "run", "tune"]
+
+_HOMES = {
+    "Embedding": "embedding",
+    "HarnessError": "errors",
+    "InputError": "errors",
+    "check": "gate",
+    "compare": "comparison",
+    "evaluate": "runner",
+    "load": "vectors",
+    "run": "runner",
+    "tune": "tuning",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts quickly."""
+    if name == "leaderboard":
+        return import_module(".leaderboard", __name__)
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    raise AttributeError(f"module 'harness' has no attribute {name!r}")

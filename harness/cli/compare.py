@@ -1,0 +1,35 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..terminal import say
+from . import options as o
+from . import output
+
+Run = Annotated[str, Argument(help="A run's id, the start of one, or a row's name such as biimp.")]
+
+
+def compare(
+    a: Run,
+    b: Run,
+    details: Annotated[bool, Option("--details", help="Every part and variant, too.")] = False,
+    out: o.Out = o.OUT,
+    as_json: o.Json = False,
+) -> None:
+    """B's scores less A's, with 95% intervals, on the items that both cover."""
+    from .. import comparison
+
+    differences = comparison.compare(a, b, out=out, details=details or as_json)
+    if as_json:
+        return output.print_json({"differences": [asdict(each) for each in differences]})
+    rows = [
+        [
+            *(each.task, each.metric, f"{each.a:.2f}", f"{each.b:.2f}", f"{each.difference:+.2f}"),
+            f"{each.low:+.2f} to {each.high:+.2f}" + (" *" if each.low > 0 or each.high < 0 else "  "),
+            f"{each.items:,}" if each.paired else "unpaired",
+        ]
+        for each in differences
+    ]
+    output.table(["task", "metric", f"A: {a}", f"B: {b}", "B - A", "95% interval", "items"], rows, left=2)
+    say("* The interval excludes 0. It covers the choice of items, not of seeds.", "dim")

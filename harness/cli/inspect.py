@@ -1,0 +1,78 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError, unknown
+from ..terminal import say
+from . import options as o
+from . import output
+
+if TYPE_CHECKING:
+    from ..embedding import Embedding, Pole
+    from ..reading import Reader
+
+
+def inspect(
+    source: Annotated[str, Argument(metavar="RUN|FILE", help="A run's id or name, or a file of vectors.")],
+    word: Annotated[str | None, Option(help="Show this word's strongest poles.")] = None,
+    dim: Annotated[int | None, Option(help="Show both poles of this dimension, counted from 0.")] = None,
+    concept: Annotated[str | None, Option(help="Show the poles of the concepts with this name.")] = None,
+    top: Annotated[int, Option(min=1, help="How many words a pole, and poles a word.")] = 10,
+    out: o.Out = o.OUT,
+) -> None:
+    """Read an embedding's dimensions."""
+    from ..reading import Reader, concepts_at_hand
+
+    if [word, dim, concept].count(None) != 2:
+        raise InputError("give one of --word, --dim and --concept")
+    embedding = _open(source, out)
+    reader = Reader(embedding, concepts_at_hand())
+    strengths: dict[Pole, str]
+    if word is not None:
+        if (row := embedding.words.row(word)) < 0:
+            raise unknown("word", word, embedding.words, listed=False)
+        ranked = sorted(zip(reader.strengths(row).tolist(), reader.poles, strict=True), reverse=True)
+        strengths = {pole: f"{strength:.1f}" for strength, pole in ranked[:top]}
+    elif dim is not None:
+        if not 0 <= dim < embedding.dim:
+            raise InputError(f"--dim {dim}: the dimensions are 0 to {embedding.dim - 1}")
+        strengths = {pole: "" for pole in reader.poles if pole.dim == dim}
+    else:
+        strengths = _poles_of(str(concept), reader)
+    rows = []
+    for pole, strength in strengths.items():
+        label, words = reader.label(pole), reader.top_words(pole, top)
+        marked = ", ".join(word + "*" * taught for word, taught in words)
+        rows.append([str(pole), label.name + " (inferred)" * label.inferred, marked, strength])
+    output.table(["pole", "label", "top words", "strength" * (dim is None)], rows, left=3)
+    say("* taught to this pole; the others were discovered. Strength is in standard deviations.", "dim")
+
+
+def _open(source: str, out: Path) -> "Embedding":
+    from .. import vectors
+    from ..store import Store
+
+    if source.startswith("hf:") or Path(source).expanduser().is_file() or not (out / "mlflow.db").exists() and "." in source:
+        return vectors.load(source)
+    store = Store(out, create=False)
+    record = store.find(source)
+    if record.vectors_file:
+        return vectors.load(record.vectors_file)
+    with store.embedding_file(record.run_id) as path:
+        return vectors.load(path)
+
+
+def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:
+    """Where the concept was taught, or else where it fits best. `bird` finds `bird.n.01`."""
+
+    def matches(label: str) -> bool:
+        return name.lower() in (label.lower(), label.lower().split(".n.")[0], label.lower().rsplit(" ", 1)[0], label.lower().split(" (")[0])
+
+    labels = reader.embedding.labels
+    if taught := [pole for pole in labels if matches(labels[pole].name)]:
+        return dict.fromkeys(taught, "")
+    fits = [reader.fit(words) for label, words in reader.groups.items() if matches(label)]
+    if not fits:
+        raise unknown("concept", name, [*reader.groups, *(each.name for each in labels.values())], listed=False)
+    return {reader.poles[fit.argmax()]: f"{fit.max():.1f}" for fit in fits}

@@ -1,0 +1,11 @@
+from ..terminal import printable, say
+from . import options as o
+
+
+def leaderboard(out: o.Out = o.OUT) -> None:
+    """Write the leaderboard as a page, Markdown, CSV and JSON under OUT/leaderboard."""
+    from harness.leaderboard import build
+
+    folder = build(out)
+    print(printable((folder / "leaderboard.md").read_text(encoding="utf-8")))
+    say(f"Open {folder / 'index.html'}")

@@ -1,0 +1,106 @@
+"""Finding a corpus's files and reading their prose."""
+
+import glob
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+from xml.etree.ElementTree import ParseError
+
+from .. import data
+from ..errors import InputError
+from ..files import SAMPLE_BYTES, encoding_of, open_bytes
+
+PIECE = 1 << 19  # characters read at a time, so a line of any length fits in memory
+DOC_TAG = re.compile(r"<(?:doc [^\n]*|/doc)>")
+NAMED = {
+    "starter": [
+        "gensim:enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2",
+        "gensim:lee_background.cor",
+    ],
+    "text8": ["corpora/text8.gz"],
+}
+
+
+def find_files(names: Sequence[str]) -> list[Path]:
+    """The files behind paths, folders, globs and built-in names, each once."""
+    files: list[Path] = []
+    for name in names:
+        path = Path(name).expanduser()
+        if name in NAMED and not path.is_file():
+            files += map(data.fetch, NAMED[name])
+            continue
+        matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
+        found = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]
+        if not found:
+            raise InputError(f"{name}: {'the folder holds no files' if matches else 'no such file or folder'}")
+        files += found
+    return list(dict.fromkeys(file.absolute() for file in files))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith("."):
+            yield from _walk(path) if path.is_dir() else [path]
+
+
+def read_prose(path: Path, file: IO[bytes]) -> Iterator[str]:
+    """The file's text in pieces, without the markup of Wikipedia dumps and of WikiExtractor."""
+    sample = file.read(SAMPLE_BYTES)
+    file.seek(0)
+    if len(sample) == SAMPLE_BYTES:  # end on a whole character, in UTF-8 and in UTF-16
+        sample = sample.rstrip(bytes(range(128, 256)))
+        sample = sample[: len(sample) // 2 * 2].rstrip(bytes(range(128, 256))) or sample
+    encoding = encoding_of(sample, path)
+    start = sample[:2000].decode(encoding, "ignore").lstrip("\ufeff \r\n")
+    if "\0" in start:
+        raise InputError(f"{path}: a binary file, not text")
+    text = io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf_8" else encoding)
+    try:
+        if re.match(r"(<\?xml[^>]*>\s*)?<mediawiki", start):
+            yield from _articles(file)
+        elif re.match(r'\{".*"text":', start):
+            yield from _json_lines(text, path)
+        elif start.startswith("<doc "):
+            yield from (DOC_TAG.sub("", piece + text.readline(PIECE)) for piece in _pieces(text))
+        else:
+            yield from _pieces(text)
+    except UnicodeDecodeError:
+        line = _first_undecodable_line(path, encoding)
+        raise InputError(f"{path}, line {line}: not {encoding} like the start of the file") from None
+    except ParseError as error:
+        raise InputError(f"{path}: the Wikipedia dump is not well-formed XML ({error})") from None
+    yield "\n"
+
+
+def _pieces(text: IO[str]) -> Iterator[str]:
+    return iter(lambda: text.read(PIECE), "")
+
+
+def _articles(file: IO[bytes]) -> Iterator[str]:
+    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+
+    for title, markup, _ in extract_pages(file, filter_namespaces=("0",)):
+        if markup and markup[:9].lower() != "#redirect":
+            yield f"{title}\n{filter_wiki(markup)}\n"
+
+
+def _json_lines(text: IO[str], path: Path) -> Iterator[str]:
+    for number, line in enumerate(text, 1):
+        try:
+            yield json.loads(line)["text"] + "\n" if line.strip() else ""
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f'{path}, line {number}: not a JSON object with a "text"') from None
+
+
+def _first_undecodable_line(path: Path, encoding: str) -> int:
+    line = 1
+    with open_bytes(path) as file:
+        for piece in _pieces(io.TextIOWrapper(file, encoding, errors="replace")):
+            good, bad, _ = piece.partition("\ufffd")
+            line += good.count("\n")
+            if bad:
+                break
+    return line

@@ -1,0 +1,155 @@
+"""The one value that passes from methods to tasks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Pole(NamedTuple):
+    """One direction of one dimension."""
+
+    dim: int
+    sign: int
+
+    def __str__(self) -> str:
+        return f"{self.dim}{'+' if self.sign > 0 else '-'}"
+
+
+class Concept(NamedTuple):
+    """A pole's label, and the words that the method was told belong there."""
+
+    name: str
+    words: tuple[str, ...]
+
+
+class Vocabulary(Sequence[str]):
+    """Words, most frequent first, and the rule by which any word is looked up among them."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = list(words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._words[index]
+
+    def __iter__(self) -> Any:
+        return iter(self._words)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._words == list(other)
+
+    @cached_property
+    def exact(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self._words)}
+
+    @cached_property
+    def _cased(self) -> dict[str, int]:
+        rows = range(len(self) - 1, -1, -1)
+        return {word.lower(): row for row in rows if (word := self._words[row]) != word.lower()}
+
+    def row(self, word: str) -> int:
+        """As written, else in lower case, else its most frequent other spelling, else -1."""
+        if word in self.exact:
+            return self.exact[word]
+        return self.exact.get(lower := word.lower(), self._cased.get(lower, -1))
+
+    def rows(self, words: Iterable[str]) -> Array:
+        return np.fromiter(map(self.row, words), np.int64)
+
+    def known(self, words: Iterable[str]) -> Array:
+        """The distinct rows of those words that are here, most frequent first."""
+        rows = np.unique(self.rows(words))
+        return rows[rows >= 0]
+
+
+@dataclass(frozen=True)
+class Bits:
+    """Vectors stored as a bit a coordinate, from which the mean and some axes are removed on loading."""
+
+    packed: Array
+    mean: Array
+    axes: Array
+
+    def expand(self) -> Array:
+        vectors = np.unpackbits(self.packed, axis=1, count=len(self.mean)).astype(np.float32)
+        vectors -= self.mean
+        vectors -= vectors @ self.axes.T @ self.axes
+        return vectors
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Embedding:
+    words: Vocabulary
+    vectors: Array = field(repr=False)
+    labels: Mapping[Pole, Concept] = field(repr=False)
+    comparison: Literal["cosine", "jensen-shannon"]
+    taught: frozenset[str] = field(repr=False)  # every concept word that any step was given
+    holdout: bool | None  # whether held-out words were kept from all such steps; None without one
+    counted: bool  # whether the words are known to be in order of frequency
+    bits: Bits | None = field(repr=False)
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        vectors: Array,
+        labels: Mapping[Pole, Concept] | None = None,
+        comparison: Literal["cosine", "jensen-shannon"] = "cosine",
+        taught: Iterable[str] = (),
+        holdout: bool | None = None,
+        counted: bool = True,
+        bits: Bits | None = None,
+    ) -> None:
+        vectors = np.ascontiguousarray(vectors, np.float32).view()
+        vectors.flags.writeable = False
+        words = words if isinstance(words, Vocabulary) else Vocabulary(words)
+        if vectors.ndim != 2 or len(vectors) != len(words):
+            raise ValueError(f"{len(words)} words need as many rows, but the array's shape is {vectors.shape}")
+        vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
+        vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits)
+
+    @property
+    def dim(self) -> int:
+        return self.vectors.shape[1]
+
+    @cached_property
+    def norms(self) -> Array:
+        return np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
+
+    def rows(self, words: Iterable[str]) -> Array:
+        """Each word's row, or -1 where it is unknown or its vector is zero and so has no direction."""
+        rows = self.words.rows(words)
+        return np.where(self.norms[rows] > 0, rows, -1)
+
+    def unit(self, rows: Array | slice = slice(None)) -> Array:
+        """These rows at unit length. Zero vectors stay zero."""
+        norms = self.norms[rows]
+        return self.vectors[rows] / np.where(norms > 0, norms, 1)[..., None]
+
+    def similarity(self, left: Array, right: Array) -> Array:
+        """How alike the vectors in two lists of rows are, by this embedding's own comparison."""
+        if self.comparison == "cosine":
+            return np.einsum("ij,ij->i", self.unit(left), self.unit(right), dtype=np.float64)
+        from scipy.spatial.distance import jensenshannon
+
+        return -(np.nan_to_num(jensenshannon(self.vectors[left], self.vectors[right], axis=1)) ** 2)
+
+    def with_vectors(self, vectors: Array, labels: Mapping[Pole, Concept] | None = None) -> "Embedding":
+        """The same words in a new space. Labels are lost unless the caller knows that they still hold."""
+        return replace(self, vectors=vectors, labels=labels or {}, comparison="cosine", bits=None)
+
+    def after_teaching(self, labels: Mapping[Pole, Concept], holdout: bool) -> "Embedding":
+        taught = self.taught.union(*(concept.words for concept in labels.values()))
+        return replace(self, labels=labels, taught=taught, holdout=holdout and self.holdout is not False)
+
+    def restrict(self, words: Iterable[str]) -> "Embedding":
+        rows = np.sort([self.words.exact[word] for word in set(words) if word in self.words.exact]).astype(int)
+        bits = self.bits and replace(self.bits, packed=self.bits.packed[rows])
+        return replace(self, words=Vocabulary(self.words[i] for i in rows), vectors=self.vectors[rows], bits=bits)

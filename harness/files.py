@@ -1,0 +1,53 @@
+"""Opening the files that users bring: compressed or not, in the encoding they were saved in."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from .errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+SAMPLE_BYTES = 1 << 20
+COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    from smart_open.compression import compression_wrapper
+
+    try:
+        with path.open("rb") as raw:
+            start = raw.peek(8)
+            kind = next((kind for magic, kind in COMPRESSIONS.items() if start.startswith(magic)), None)
+            yield compression_wrapper(raw, "rb", kind or "infer_from_extension", filename=path.name)
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: the compressed data is damaged or cut short ({error})") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+
+
+def encoding_of(sample: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return match.encoding
+
+
+def read_text(path: Path, limit: int = 2 << 30) -> str:
+    """The whole file, with newlines as \\n."""
+    with open_bytes(path) as file:
+        content = b"".join(block for _, block in zip(range(limit >> 20), _blocks(file), strict=False))
+        if file.read(1):
+            raise InputError(f"{path}: larger than the limit of {limit >> 20} MB for this kind of file")
+    return io.TextIOWrapper(io.BytesIO(content), encoding_of(content, path)).read().removeprefix("\ufeff")
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(1 << 20), b"")

@@ -1,0 +1,1 @@
+"""Concept groups and word lists, which methods and tasks both read."""

@@ -1,0 +1,106 @@
+"""Concepts: named groups of words, from a thesaurus or from a file."""
+
+import re
+import unicodedata
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from .. import cache, data
+from ..embedding import Vocabulary
+from ..errors import InputError, unknown
+from ..tables import Row, read_rows
+from . import roget, trees, wordnet
+
+VERSION = 1
+BUILT_IN = {"wordnet": wordnet.FILE, "roget": roget.FILE, "starter": "bundled:concepts.tsv"}
+OPPOSITE = "<->"
+NAME_HEADERS = {"name", "concept", "category", "label", "group", "topic"}
+WORD_HEADERS = {"word", "words", "members", "terms", "examples", "word1"}
+
+Holdout = bool | Literal["validation"]
+
+
+def is_held_out(word: str) -> bool:
+    return zlib.crc32(word.encode()) % 5 == 0
+
+
+def is_validation(word: str) -> bool:
+    """A fifth of the words that are not held out. Tuning hides them, and measures recall on them."""
+    return not is_held_out(word) and zlib.crc32(word.encode()) // 5 % 5 == 0
+
+
+def may_teach(word: str, holdout: Holdout) -> bool:
+    return not holdout or not (is_held_out(word) or (holdout == "validation" and is_validation(word)))
+
+
+@dataclass
+class Lexicon:
+    groups: dict[str, list[str]]
+    opposites: list[tuple[str, str]] = field(default_factory=list)  # positive pole first
+
+
+def file_of(source: str) -> str | Path:
+    if source in BUILT_IN:
+        return BUILT_IN[source]
+    if not (path := Path(source).expanduser()).exists() and source.isalpha():
+        raise unknown("lexicon or file", source, BUILT_IN)
+    return path
+
+
+def load(source: str, vocabulary: Vocabulary, count: int) -> Lexicon:
+    """Concepts in the vocabulary's own spellings. A built-in lexicon gives at most `count` of them."""
+    path = data.fetch(file_of(source))
+    if source in ("wordnet", "roget"):
+        name = cache.key(source, cache.checksum(path), list(vocabulary), count, VERSION)
+        lexicon, groups = Lexicon({}), cache.remember("lexicons", name, lambda: _extract(source, path, vocabulary, count))
+    else:
+        lexicon = read_file(path)
+        groups = {name: vocabulary.known(words) for name, words in lexicon.groups.items()}
+    found = [(name, [vocabulary[row] for row in rows]) for name, rows in groups.items() if len(rows)]
+    return Lexicon(dict(found[:count] if source in BUILT_IN else found), lexicon.opposites)
+
+
+def _extract(source: str, path: Path, vocabulary: Vocabulary, count: int) -> trees.Groups:
+    read = wordnet.read_tree if source == "wordnet" else roget.read_tree
+    nodes = cache.remember("lexicons", cache.key(cache.checksum(path), VERSION), lambda: read(path))
+    tree = [trees.Node(*node) for node in nodes]
+    if source == "roget" and count <= 300:
+        return trees.most_common(tree, vocabulary, count, smallest=36, largest=452)
+    return trees.split_largest(tree, vocabulary, count, smallest=25 if count <= 300 else 15)
+
+
+def _is_header(row: Row) -> bool:
+    cells = [cell.lower().replace(" ", "") for cell in row.cells]
+    return len(cells) > 1 and cells[0] in NAME_HEADERS and cells[1] in WORD_HEADERS
+
+
+def read_file(path: Path) -> Lexicon:
+    """One `name<TAB>word word ...` line a concept, and a `good <-> bad` line for each pair of opposites."""
+    lexicon, pins = Lexicon({}), []
+    rows = read_rows(path, ",;\t")
+    for row in rows:
+        name, words = row.cells[0], re.findall(r"[^\s,;]+", unicodedata.normalize("NFC", " ".join(row.cells[1:])))
+        if OPPOSITE in (line := " ".join(row.cells)):
+            pins.append((row.line, [side.strip() for side in line.split(OPPOSITE)]))
+        elif name and words and not _is_header(row):
+            lexicon.groups.setdefault(name, []).extend(words)
+        elif lexicon.groups and not _is_header(row):  # above the first concept, it is a title
+            raise InputError(f"{path}, line {row.line}: expected a name, a tab, then the concept's words")
+    if not lexicon.groups:
+        raise InputError(f"{path}, line {rows[0].line}: expected a name, a tab, then the concept's words")
+
+    spelled = {name.lower(): name for name in lexicon.groups}
+    for line_number, sides in pins:
+        place = f"{path}, line {line_number}"
+        for side in sides:
+            if side.lower() not in spelled:
+                raise InputError(f"{place}: {unknown('concept', side, lexicon.groups)}")
+        names = [spelled[side.lower()] for side in sides]
+        if len(set(names)) != 2 or len(names) != 2 or any(set(names) & set(pair) for pair in lexicon.opposites):
+            raise InputError(f"{place}: a concept can have just one opposite")
+        if shared := set(lexicon.groups[names[0]]) & set(lexicon.groups[names[1]]):
+            raise InputError(f"{place}: these opposites share the word {min(shared)!r}")
+        lexicon.opposites.append((names[0], names[1]))
+    return lexicon

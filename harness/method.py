@@ -1,0 +1,78 @@
+"""The contract of a method: a trainer (corpus to embedding) or a transform (embedding to embedding)."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from .corpus import Corpus
+from .embedding import Embedding
+
+
+class Range(NamedTuple):
+    """The values that tuning may try. Whole bounds give whole values."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What is known of an embedding before it exists: enough to refuse a senseless chain."""
+
+    dim: int | None = None
+    labels: frozenset[str] = frozenset()
+    more_labels: bool = False  # it will have labels whose names depend on the vocabulary
+
+
+@dataclass
+class Context:
+    """What a step is given besides its input, and where it leaves what else it has to report."""
+
+    seed: int = 1
+    threads: int = 1
+    checkpoint: Path | None = None
+    checkpoint_seconds: float = 60
+    notes: list[str] = field(default_factory=list)
+    curve: list[float] = field(default_factory=list)  # the loss as training goes on
+    resumed_seconds: float = 0  # the time that went into the checkpoint it started from
+
+
+class Method(BaseModel):
+    """A method's fields are its parameters. Import heavy libraries where they are used, not at the top."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+    name: ClassVar[str]
+    citation: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when the same input would give another result
+    space: ClassVar[Mapping[str, Range | list[str]]] = {}
+
+    def files(self) -> list[str | Path]:
+        """The data that it reads, as `harness.data.fetch` names it. Their content is part of its cache key."""
+        return []
+
+    def outline(self, before: Outline) -> Outline:
+        """What comes out, given what goes in. Raises `InputError` if it cannot use that input."""
+        return Outline(getattr(self, "dim", before.dim))
+
+
+class Trainer(Method):
+    dim: int = Field(300, ge=1, le=10_000)
+    """Dimensions."""
+    min_count: int = Field(5, ge=1)
+    """Rarer words are left out."""
+
+    @abstractmethod
+    def train(self, corpus: Corpus, context: Context) -> Embedding: ...
+
+
+class Transform(Method):
+    @abstractmethod
+    def apply(self, embedding: Embedding, context: Context) -> Embedding: ...

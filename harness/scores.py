@@ -1,0 +1,129 @@
+"""What tasks report. These models are also the stored form of results."""
+
+import base64
+import io
+import zlib
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+
+from . import bootstrap
+from .embedding import Array
+
+
+def _encode(array: Array) -> str:
+    np.save(buffer := io.BytesIO(), array)
+    return base64.b64encode(zlib.compress(buffer.getvalue(), 1)).decode()
+
+
+def _decode(value: Any) -> Array:
+    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(value)))) if isinstance(value, str) else value
+
+
+StoredArray = Annotated[Any, BeforeValidator(_decode), PlainSerializer(_encode, when_used="json-unless-none")]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Scale(NamedTuple):
+    """The ends of a metric's range, which say which way is better."""
+
+    worst: float
+    best: float
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.best > self.worst else -1
+
+    def points(self, value: Any) -> Any:
+        return np.minimum(100 * (value - self.worst) / (self.best - self.worst), 100)
+
+
+HIGHER, LOWER = Scale(0, 100), Scale(100, 0)
+
+
+class Items(Model):
+    """The outcome of each covered item, and the statistic in `bootstrap` that makes a score of them."""
+
+    statistic: str
+    ids: StoredArray
+    columns: list[StoredArray]
+    paired: bool = True  # False where an id means nothing outside one embedding, as for dimensions
+
+    def resample(self, task: str, chosen: Array | slice = slice(None)) -> Array:
+        function, _ = bootstrap.STATISTICS[self.statistic]
+        salt = task.encode() + (b"" if self.paired else self.columns[0].tobytes())
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return function(self.ids[chosen] + zlib.crc32(salt), *(each[chosen] for each in self.columns))
+
+
+class Absent(Model):
+    metric: str
+    reason: str
+
+
+class Picture(Model):
+    """Data that the leaderboard draws."""
+
+    name: str
+    data: dict[str, Any]
+
+
+class Score(Model):
+    """Made by `measure`. The value and interval are filled in from the items when the task is done."""
+
+    metric: str
+    coverage: float
+    value: float = 0
+    low: float = 0
+    high: float = 0
+    deviations: StoredArray = None  # of the resamples from the value; kept for headline metrics
+    items: Items | None = None
+
+    def settled(self, task: str) -> "Score | Absent":
+        if self.items is None:
+            return self
+        if len(self.items.ids) == 0:
+            return Absent(metric=self.metric, reason="the vocabulary covers none of its items")
+        value, *resamples = self.items.resample(task)
+        if not np.isfinite(value):
+            return Absent(metric=self.metric, reason="its covered items are too few, or all alike")
+        spread = bootstrap.deviations(np.array(resamples))
+        lowest = bootstrap.STATISTICS[self.items.statistic][1]
+        if self.items.statistic == "mean" and self.items.columns[0].min() >= 0:
+            lowest = 0
+        low, high = np.clip(bootstrap.interval(value, spread), lowest, 100 if value <= 100 else None)
+        interval = {"value": float(value), "low": float(min(low, value)), "high": float(max(high, value))}
+        return self.model_copy(update=interval | {"deviations": spread.astype(np.float16)})
+
+
+def measure(
+    metric: str, *columns: Any, ids: Any, total: int, statistic: str = "mean", paired: bool = True
+) -> Score:
+    """A score from per-item outcomes. `ids` tell the covered items apart, out of `total` in the dataset."""
+    arrays = [np.asarray(column, np.float64) for column in columns]
+    items = Items(statistic=statistic, ids=np.asarray(ids, np.int64), columns=arrays, paired=paired)
+    return Score(metric=metric, coverage=len(items.ids) / max(total, 1), items=items)
+
+
+class Result(Model):
+    """All that one task found in one embedding."""
+
+    task: str
+    key: str  # of the task's version, options and data
+    checksum: str  # of its data
+    ranked: bool
+    headline: dict[str, Scale]
+    secondary: dict[str, Scale] = {}
+    scores: list[Score] = []
+    absent: list[Absent] = []
+    pictures: list[Picture] = []
+    notes: list[str] = []
+    seconds: float = 0
+
+    @property
+    def shown(self) -> dict[str, Scale]:
+        return self.headline | self.secondary

@@ -1,0 +1,60 @@
+"""The contract of a task: a family holds the logic, and each instance declares one dataset."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from .embedding import Embedding
+from .scores import Absent, Picture, Scale, Score
+
+Suite = Literal["starter", "standard"]
+Findings = Iterator[Score | Absent | Picture | str]  # a string is a note for the user
+
+FREQUENT = 50_000  # measures that rank words look at this many
+ASSUMED_ORDER = "The vectors carry no counts, so their order was taken for the order of frequency."
+
+
+class Task(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    name: str  # family/dataset, or family:path for a user's file
+    files: tuple[str | Path, ...] = ()  # as `harness.data.fetch` names them
+    credit: str = ""
+    licence: str = "not stated"
+    suite: Suite = "standard"
+    ranked: bool = True  # development sets and summaries are reported only
+
+    version: ClassVar[int] = 1  # raise it when the same vectors would get another score
+    headline: ClassVar[Mapping[str, Scale]]  # the metrics that are shown, gated and ranked
+    secondary: ClassVar[Mapping[str, Scale]] = {}  # shown and gated, but not ranked
+    options: ClassVar[tuple[str, ...]] = ()  # fields open to --set FAMILY.KEY=VALUE
+
+    @property
+    def family(self) -> str:
+        return family_of(self.name)
+
+    def inputs(self) -> Sequence[str | Path]:
+        """The files that `load` gets, for a task whose options choose some of them."""
+        return self.files
+
+    @abstractmethod
+    def load(self, paths: Sequence[Path]) -> Any:
+        """Read the dataset. Raises `InputError` with the file, line and cause."""
+
+    @abstractmethod
+    def score(self, embedding: Embedding, data: Any) -> Findings: ...
+
+    def from_file(self, name: str, path: Path) -> "Task | None":
+        """The same measure on a user's file, if this kind of task takes one."""
+        return None
+
+    def for_tuning(self, ranked: Sequence["Task"]) -> "Task | None":
+        """A variant that shares no item with the `ranked` tasks, if tuning may look at this one."""
+        return None
+
+
+def family_of(task: str) -> str:
+    return task.partition(":")[0].partition("/")[0]

@@ -1,0 +1,60 @@
+"""Messages and progress bars on standard error."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+LOG_SECONDS = 20  # between lines of progress where there is no terminal to redraw
+
+# Without markup, a word such as [bold] stays a word.
+stdout = Console(markup=False, highlight=False, emoji=False)
+stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def as_cell(text: str) -> str:
+    """Keep a spreadsheet from taking text for a formula."""
+    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
+
+
+def say(message: str, style: str | None = None) -> None:
+    stderr.print(printable(message), style=style, soft_wrap=True)
+
+
+@contextmanager
+def progress(title: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes each further amount of work done."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    bar = Progress(*columns, TimeRemainingColumn(), console=stderr, transient=True, redirect_stdout=False)
+    task = bar.add_task(printable(title), total=total, completed=done)
+    logged = time.monotonic()
+
+    def advance(amount: float) -> None:
+        nonlocal logged
+        bar.advance(task, amount)
+        if not stderr.is_terminal and time.monotonic() - logged > LOG_SECONDS:
+            logged, state = time.monotonic(), bar.tasks[0]
+            say(f"{title}: {state.percentage:.0f}%, {timedelta(seconds=state.time_remaining or 0)} left")
+
+    if stderr.is_terminal:
+        with bar:
+            yield advance
+    else:
+        yield advance
+
+
+def rounds(title: str, count: int) -> Iterable[int]:
+    """`range(count)` with a progress bar."""
+    with progress(title, count) as advance:
+        for index in range(count):
+            yield index
+            advance(1)

@@ -1,0 +1,86 @@
+"""Our own file format, which keeps all that an Embedding holds and is read by memory-mapping.
+
+A magic line, a line of JSON, then raw little-endian arrays, each starting on a multiple of 64 bytes.
+"""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..embedding import Array, Bits, Concept, Embedding, Pole
+from ..errors import InputError
+
+MAGIC = b"harness embedding\n"
+FORMAT = 1
+ALIGNMENT = 64
+
+
+def _arrays(embedding: Embedding) -> dict[str, Array]:
+    """The smallest of three forms: bits, non-zero entries, or the whole matrix."""
+    if embedding.bits:
+        return vars(embedding.bits)
+    if np.count_nonzero(embedding.vectors) < embedding.vectors.size / 2 and embedding.dim < 1 << 16:
+        rows, columns = np.nonzero(embedding.vectors)
+        lengths = np.bincount(rows, minlength=len(embedding.words)).astype("<u2")
+        return {"lengths": lengths, "columns": columns.astype("<u2"), "values": embedding.vectors[rows, columns]}
+    return {"vectors": embedding.vectors}
+
+
+def write(embedding: Embedding, path: Path) -> None:
+    arrays = _arrays(embedding)
+    header = {
+        "format": FORMAT,
+        "dim": embedding.dim,
+        "arrays": {name: [array.dtype.str, array.shape] for name, array in arrays.items()},
+        "comparison": embedding.comparison,
+        "holdout": embedding.holdout,
+        "counted": embedding.counted,
+        "labels": [[*pole, *concept] for pole, concept in embedding.labels.items()],
+        "taught": sorted(embedding.taught),
+        "words": list(embedding.words),
+    }
+    with path.open("wb") as file:
+        file.write(MAGIC + json.dumps(header).encode() + b"\n")
+        for array in arrays.values():
+            file.write(bytes(-file.tell() % ALIGNMENT))
+            file.write(np.ascontiguousarray(array).reshape(-1).data)
+
+
+def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    try:
+        with path.open("rb") as file:
+            file.seek(len(MAGIC))
+            header, offset = json.loads(file.readline()), file.tell()
+        if header["format"] > FORMAT:
+            raise InputError(f"{path}: format {header['format']} is from a later release: upgrade harness")
+        content, arrays = np.memmap(path, mode="r"), {}
+        for name, (kind, shape) in header["arrays"].items():
+            offset += -offset % ALIGNMENT
+            arrays[name] = np.frombuffer(content, kind, math.prod(shape), offset).reshape(shape)
+            offset += arrays[name].nbytes
+        return header, arrays
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: the embedding file is damaged or cut short ({error})") from None
+
+
+def read(path: Path) -> Embedding:
+    header, arrays = _open(path)
+    bits = Bits(**arrays) if "packed" in arrays else None
+    if "values" in arrays:
+        vectors = np.zeros((len(header["words"]), header["dim"]), np.float32)
+        vectors[np.repeat(np.arange(len(vectors)), arrays["lengths"]), arrays["columns"]] = arrays["values"]
+    else:
+        vectors = bits.expand() if bits else arrays["vectors"]
+    labels = {Pole(dim, sign): Concept(name, tuple(words)) for dim, sign, name, words in header["labels"]}
+    traits = {name: header[name] for name in ("comparison", "taught", "holdout", "counted")}
+    return Embedding(header["words"], vectors, labels, bits=bits, **traits)
+
+
+def bytes_per_word(path: Path) -> float:
+    header, arrays = _open(path)
+    return sum(array.nbytes for array in arrays.values()) / len(header["words"])

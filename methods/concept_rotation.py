@@ -1,0 +1,3 @@
+from harness.method import Transform
+class ConceptRotation(Transform):
+    name="concept-rotation"

@@ -1,0 +1,1 @@
+"""The numba kernels and the training loop that methods share."""

@@ -1,0 +1,44 @@
+"""Online interpretable word embeddings."""
+
+import numpy as np
+from pydantic import Field
+
+from harness.corpus import Corpus
+from harness.embedding import Embedding
+from harness.method import Context, Range
+
+from .word2vec import SkipGramSettings
+
+
+class Oiwe(SkipGramSettings):
+    """Non-negative skip-gram on one shared matrix, by improved projected gradient."""
+
+    name = "oiwe-ipg"
+    citation = "Luo, Liu, Luan & Sun 2015"
+    space = {"learning_rate": Range(0.005, 0.1, log=True)}
+
+    window: int = Field(5, ge=1, le=100)
+    """The most context words on each side."""
+    negative: int = Field(1, ge=1, le=200)
+    """Noise words for each pair."""
+    sample: float = Field(1e-3, ge=0, le=1)
+    """Words more frequent than this are subsampled; 0 keeps all."""
+    epochs: int = Field(15, ge=1, le=10_000)
+    """Passes over the corpus."""
+
+    def train(self, corpus: Corpus, context: Context) -> Embedding:
+        from .core import oiwe, sampling, simd
+        from .core.training import TextSchedule, run_units
+
+        counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
+        keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
+        vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
+        rates, total = np.full(len(counts), self.learning_rate), float(self.epochs * counts.sum())
+
+        def work(unit: int, thread: int) -> tuple[float, float]:
+            state = schedule.random_state(unit)
+            text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
+            return oiwe.train(vectors, rates, *text, noise, self.negative, total, state)
+
+        run_units(self.name, len(schedule), work, [vectors, rates], context, worst_loss=3 * (1 + self.negative))
+        return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))

@@ -1,0 +1,1 @@
+"""The solvers and kernels that task families share."""
