@@ -136,12 +136,17 @@ def line_of(key: str, text: str) -> str:
     return next((f", line {number}" for number in lines), "")
 
 
+def names_a_file(value: Any, folder: Path = Path()) -> bool:
+    if not isinstance(value, str) or not value:
+        return False
+    return (folder / value).exists() or any(glob.iglob(value, root_dir=folder, recursive=True))
+
+
 def _anchor(config: Config, folder: Path) -> None:
     """Paths in a config file are read from beside it, if they exist there."""
 
     def beside(value: Any) -> Any:
-        found = isinstance(value, str) and value and next(glob.iglob(value, root_dir=folder, recursive=True), None)
-        return str(folder / value) if found else value
+        return str(folder / value) if names_a_file(value, folder) else value
 
     config.corpus = [beside(name) for name in config.corpus]
     config.vectors, config.vocabulary = beside(config.vectors), beside(config.vocabulary)

@@ -45,6 +45,7 @@ class Record(Model):
     build: Build
     results: list[Result] = []
     evaluation_peak_mb: float = 0
+    has_reading: bool = False  # a description of its dimensions is stored beside it
 
     def rows(self) -> list[dict[str, Any]]:
         run = {"params": self.params, "run_id": self.run_id}

@@ -151,16 +151,20 @@ def _fail(cell: Cell, error: Exception, store: Store | None, report: Report) -> 
         store.log_failure(cell.label, cell.params | {"seed": cell.seed}, reason)
 
 
+def listed_words(file: str | None) -> list[str] | None:
+    """The first column of --vocabulary's file, as written and in lower case."""
+    if file in (None, "common"):
+        return None
+    words = {row.cells[0] for row in read_rows(Path(str(file)).expanduser(), "\t,; ")}
+    return sorted(words | {word.lower() for word in words})
+
+
 def _settle_vocabulary(
     plan: Plan, store: Store | None, executor: Executor, report: Report
 ) -> tuple[list[Cell], list[str] | None]:
     """The words to cut every row to. Those in common are known only once every embedding exists."""
-    name = plan.config.vocabulary
-    if name is None:
-        return plan.cells, None
-    if name != "common":
-        words = {row.cells[0] for row in read_rows(Path(name).expanduser(), "\t,; ")}
-        return plan.cells, sorted(words | {word.lower() for word in words})
+    if plan.config.vocabulary != "common":
+        return plan.cells, listed_words(plan.config.vocabulary)
     for cell in plan.cells if store else []:
         assert store
         restore(cell, store.records_of(cell.key()), store)

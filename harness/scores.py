@@ -39,7 +39,7 @@ class Scale(NamedTuple):
         return 1 if self.best > self.worst else -1
 
     def points(self, value: Any) -> Any:
-        return np.minimum(100 * (value - self.worst) / (self.best - self.worst), 100)
+        return np.clip(100 * (value - self.worst) / (self.best - self.worst), 0, 100)
 
 
 HIGHER, LOWER = Scale(0, 100), Scale(100, 0)
@@ -115,6 +115,7 @@ class Result(Model):
     task: str
     key: str  # of the task's version, options and data
     checksum: str  # of its data
+    version: int = 1
     ranked: bool
     headline: dict[str, Scale]
     secondary: dict[str, Scale] = {}
@@ -123,6 +124,11 @@ class Result(Model):
     pictures: list[Picture] = []
     notes: list[str] = []
     seconds: float = 0
+
+    @property
+    def comparable(self) -> tuple[str, int, str]:
+        """Equal for results whose scores measure the same thing."""
+        return self.task, self.version, self.checksum
 
     @property
     def shown(self) -> dict[str, Scale]:

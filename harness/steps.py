@@ -112,8 +112,8 @@ def _take_step(cell: Cell, depth: int, draft: Path, checkpoint: Path) -> None:
 
 def score(embedding: Embedding, ready: ReadyTask) -> Result:
     task, start = ready.task, time.perf_counter()
-    scales = {"headline": dict(task.headline), "secondary": dict(task.secondary)}
-    result = Result(task=task.name, key=ready.key, checksum=ready.checksum, ranked=task.ranked, **scales)  # type: ignore[arg-type]
+    declared = {name: getattr(task, name) for name in ("version", "ranked", "headline", "secondary")}
+    result = Result(task=task.name, key=ready.key, checksum=ready.checksum, **declared)
     for finding in task.score(embedding, task.load(ready.paths)):
         match finding.settled(task.name) if isinstance(finding, Score) else finding:
             case Score() as found:
@@ -177,7 +177,7 @@ def perform(cell: Cell, tasks: Sequence[ReadyTask], vocabulary: Sequence[str] | 
         if concepts:
             folder = score_folder(cell, built.digest, restriction, f"reading {reading.FORMAT} {concepts}")
             cache.entry(folder, lambda draft: reading.write_summary(embedding, concepts, draft / READING))
-            outcome.reading = folder / READING
+            outcome.reading, record.has_reading = folder / READING, True
     record.evaluation_peak_mb = usage.peak_mb
     outcome.seconds = {"train": train_seconds, "evaluate": usage.seconds}
     return outcome

@@ -24,6 +24,7 @@ from .records import FORMAT, Record
 
 EXPERIMENT = "harness"
 RECORD, OUTCOMES, EMBEDDING = "record.json", "outcomes.json", "embedding.emb"
+NO_RUNS = "There are no scored runs yet. Make one with: harness run --method biimp --task all"
 PAGE = 1000
 LIBRARIES = ("embedding-harness", "numpy", "numba", "scipy", "scikit-learn", "gensim", "nltk", "mlflow")
 
@@ -37,9 +38,7 @@ class Store:
         self.remote = os.environ.get("MLFLOW_TRACKING_URI")
         self.uri = self.remote or f"sqlite:///{self.database}"
         if not (create or self.remote or self.database.exists()):
-            raise InputError(
-                f"{self.folder} holds no runs yet. Make one with: harness run --method biimp --task all"
-            )
+            raise InputError(f"{self.folder}: {NO_RUNS}")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -167,7 +166,7 @@ class Store:
                 for run in list(self.search("RUNNING", kind="result")):
                     self.client.set_terminated(run.info.run_id, "KILLED")
             tags = {"harness.cell": record.cell, "harness.digest": record.build.digest}
-            run_id = self.write(record, "result", tags | {"harness.reading": str(bool(reading))})
+            run_id = self.write(record, "result", tags)
             if embedding:
                 holders = (run.data.tags.get("harness.embedding_run") for run in self.search(digest=record.build.digest))
                 if not (holder := next(filter(None, holders), None)):

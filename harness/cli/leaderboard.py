@@ -1,4 +1,5 @@
-from ..terminal import printable, say
+from ..escaping import printable
+from ..terminal import say
 from . import options as o
 
 

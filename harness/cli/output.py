@@ -8,7 +8,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from ..terminal import printable, say, stdout
+from ..escaping import printable
+from ..terminal import say, stdout
 
 if TYPE_CHECKING:
     from ..records import Record, Report

@@ -16,7 +16,7 @@ from ..embedding import Array, Embedding
 from ..errors import InputError
 from ..files import open_bytes
 from ..method import Outline
-from ..terminal import as_cell
+from ..escaping import as_cell
 from . import huggingface, native, word2vec
 
 VERSION = 1

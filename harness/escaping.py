@@ -1,0 +1,26 @@
+"""Keeping users' text as text, wherever it is written."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def as_cell(text: str) -> str:
+    """Keep a spreadsheet from taking text for a formula."""
+    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
+
+
+def as_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]|~$])", r"\\\1", html.escape(printable(text).replace("\n", " "), quote=False))
+
+
+def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> str:
+    """The first `left` columns are text, and the others numbers."""
+    lines = [[as_markdown(cell) for cell in row] for row in (headers, *rows)]
+    lines.insert(1, ["---" if index < left else "--:" for index in range(len(headers))])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
