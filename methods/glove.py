@@ -18,7 +18,7 @@ class CountingTrainer(Trainer):
 
 
 class Glove(CountingTrainer):
-    """A weighted least-squares fit of log co-occurrence counts."""
+    """A weighted least-scales fit of log co-occurrence counts."""
 
     name = "glove"
     citation = "Pennington, Socher & Manning 2014"
@@ -44,10 +44,10 @@ class Glove(CountingTrainer):
         from .core.training import Schedule, run_units
 
         weights, size = 1 / np.arange(1, self.window + 1), len(words)
-        counts = Cooccurrences.count(corpus, self.min_count, weights, self.memory_mb, context.threads, shuffled=True)
+        counts = Cooccurrences.count(corpus, self.min_count, weights, self.memory_mb, context.threads)
         vectors = simd.uniform(2 * size, self.dim, -0.5 / self.dim, 0.5 / self.dim, [context.seed, 0])
-        squares, biases = simd.padded(2 * size, self.dim), np.tile(np.float32([0, 1]), (2 * size, 1))
-        squares += 1
+        scales, biases = simd.padded(2 * size, self.dim), np.tile(np.float32([0, 1]), (2 * size, 1))
+        scales += 1
         imparting, schedule = Imparting.of(labels, words, k), Schedule(counts.stripes, self.epochs, context.seed)
 
         def work(unit: int, thread: int) -> tuple[float, float]:
@@ -55,11 +55,11 @@ class Glove(CountingTrainer):
             shift, total = schedule.part(unit), np.zeros(2)
             for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
                 cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
-                total += glove.train(vectors, squares, biases, cells, imparting, self.x_max, self.learning_rate)
+                total += glove.train(vectors, scales, biases, cells, imparting, self.x_max, self.learning_rate)
             return total[0], total[1]
 
         threads = min(context.threads, counts.stripes)
-        run_units(self.name, len(schedule), work, [vectors, squares, biases], context, threads=threads, worst_loss=100)
+        run_units(self.name, len(schedule), work, [vectors, scales, biases], context, threads=threads, worst_loss=100)
         return vectors[:size, : self.dim] + vectors[size:, : self.dim]
 
 

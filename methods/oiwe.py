@@ -28,17 +28,23 @@ class Oiwe(SkipGramSettings):
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         from .core import oiwe, sampling, simd
+        from .core.replicas import Replica, replicated
         from .core.training import TextSchedule, run_units
 
         counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
         keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
         vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
         rates, total = np.full(len(counts), self.learning_rate), float(self.epochs * counts.sum())
+        replicas: list[Replica] = []
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             state = schedule.random_state(unit)
             text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
-            return oiwe.train(vectors, rates, *text, noise, self.negative, total, state)
+            before, after = rates.copy(), rates.copy()  # threads would fight over the frequent words' rates
+            loss = oiwe.train(vectors, replicas[thread], after, *text, noise, self.negative, total, state)
+            np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
+            return loss
 
-        run_units(self.name, len(schedule), work, [vectors, rates], context, worst_loss=3 * (1 + self.negative))
+        run_units(self.name, len(schedule), work, [vectors, rates], context, worst_loss=3 * (1 + self.negative), stretch=lambda: replicated(vectors, context.threads, replicas))
+        np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
         return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))

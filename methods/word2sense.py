@@ -26,7 +26,7 @@ class Word2Sense(CountingTrainer):
     """Context words on each side."""
     sample: float = Field(1e-5, ge=0, le=1)
     """Words more frequent than this are weighted down; 0 keeps all."""
-    iterations: int = Field(60, ge=1, le=10_000)
+    iterations: int = Field(40, ge=1, le=10_000)
     """Of EM."""
     senses: int = Field(75, ge=1)
     """The most that a word keeps."""
@@ -43,35 +43,38 @@ class Word2Sense(CountingTrainer):
         """Each word's expected topic counts with the priors added, as a document and as a context."""
         from harness.jit import in_threads
 
-        from .core import sampling, topics
+        from .core import sampling, simd, topics
         from .core.cooccurrence import Cooccurrences
         from .core.training import run_units
 
         keep, size = sampling.survival(corpus.counts(self.min_count), self.sample), max(2, round(self.dim * 4 / 3))
-        counts = Cooccurrences.count(corpus, self.min_count, np.ones(self.window), self.memory_mb, context.threads, False)
+        counts = Cooccurrences.count(corpus, self.min_count, np.ones(self.window), self.memory_mb, context.threads)
         random = np.random.default_rng([context.seed, 0])
-        as_word, as_context = 1 + random.random((2, len(keep), size), np.float32)
+        as_word, as_context = (simd.uniform(len(keep), size, 1, 2, [context.seed, side]) for side in (1, 2))
         # Each topic starts from one fairly frequent word, which spares the slow breaking of symmetry.
         seeds = random.choice(min(len(keep), 10 * size), size, replace=len(keep) < size)
         as_word[seeds, np.arange(size)] = 100 * size
+        mixes, emissions, gains = (simd.padded(len(keep), size) for _ in range(3))
+
+        def half_step(counted: Array, own: Array, others: Array, prior: float) -> Array:
+            def expect(stripe: int) -> Array:  # stripes share no row, so threads never meet
+                tiles = (counts.tile(stripe, other) for other in range(counts.stripes))
+                return np.sum([topics.expect(cells, keep, own, others, gains) for cells in tiles], axis=0)
+
+            mixes[:, :size], emissions[:, :size] = _shares(as_word[:, :size], 1), _shares(as_context[:, :size], 0)
+            gains[:] = 0
+            loss = np.sum(in_threads(expect, range(counts.stripes), context.threads), axis=0)
+            np.multiply(gains, own, out=counted)
+            counted += prior
+            return loss
 
         def iterate(unit: int, thread: int) -> tuple[float, float]:
-            mixes, emissions, total = _shares(as_word, 1), _shares(as_context, 0), np.zeros(2)
-            as_word[:] = as_context[:] = 0
-            for shift in range(counts.stripes):  # the tiles of a diagonal share no row, so threads never meet
-
-                def expect(stripe: int, shift: int = shift) -> tuple[float, float]:
-                    cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
-                    return topics.expect(cells, keep, mixes, emissions, as_word, as_context)
-
-                total += np.sum(in_threads(expect, range(counts.stripes), context.threads), axis=0)
-            for gains, parameters, prior in (as_word, mixes, ALPHA / size), (as_context, emissions, BETA):
-                gains *= parameters
-                gains += prior
-            return total[0], total[1]
+            half_step(as_context, emissions, mixes, BETA)
+            loss, weight = half_step(as_word, mixes, emissions, ALPHA / size)
+            return loss, weight
 
         run_units(self.name, self.iterations, iterate, [as_word, as_context], context, threads=1)
-        return as_word, as_context
+        return as_word[:, :size], as_context[:, :size]
 
 
 def _shares(counts: Array, axis: int) -> Array:

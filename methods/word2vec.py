@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
@@ -10,9 +9,6 @@ from pydantic import Field
 from harness.corpus import Corpus
 from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
 from harness.method import Context, Range, Trainer
-
-if TYPE_CHECKING:
-    from .core.replicas import Replica
 
 
 class SkipGramSettings(Trainer):
@@ -42,7 +38,7 @@ class Word2Vec(SkipGramSettings):
     def fit(self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context) -> Array:
         from .core import sampling, simd, skipgram
         from .core.imparting import Imparting
-        from .core.replicas import replicated
+        from .core.replicas import Replica, replicated
         from .core.training import TextSchedule, run_units
 
         counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)

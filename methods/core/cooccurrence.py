@@ -16,8 +16,6 @@ from harness.embedding import Array
 from harness.jit import in_threads, kernel
 from harness.terminal import progress
 
-from .sampling import next_random
-
 VERSION = 1
 CELL = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f4")])
 STRIPE_WORDS = 1100
@@ -31,13 +29,13 @@ class Cooccurrences:
 
     @classmethod
     def count(
-        cls, corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int, shuffled: bool
+        cls, corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int
     ) -> "Cooccurrences":
-        """`weights[d]` is what a word counts for, d + 1 known words away. Unshuffled tiles go row by row."""
-        name = cache.key(corpus.checksum, CORPUS_VERSION, min_count, weights.tolist(), memory_mb, shuffled, VERSION)
+        """`weights[d]` is what a word counts for, d + 1 known words away."""
+        name = cache.key(corpus.checksum, CORPUS_VERSION, min_count, weights.tolist(), memory_mb, STRIPE_WORDS, VERSION)
         folder = cache.entry(
             cache.root() / "cooccurrences" / name,
-            lambda draft: _count(corpus, min_count, weights, memory_mb, threads, shuffled, draft),
+            lambda draft: _count(corpus, min_count, weights, memory_mb, threads, draft),
         )
         return cls(folder, np.load(folder / "starts.npy"))
 
@@ -51,7 +49,7 @@ class Cooccurrences:
 
 
 def _count(
-    corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int, shuffled: bool, folder: Path
+    corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int, folder: Path
 ) -> None:
     """Each stretch of text that fits the budget is added to the running totals on disk, stripe by stripe."""
     size = len(corpus.counts(min_count))
@@ -70,7 +68,7 @@ def _count(
                 cells = np.empty(len(totals) + most, CELL)
                 cells = cells[: _add_text(totals, text, old, *index, weights, stripe, stripes, cells)]
                 if last:
-                    _into_tiles(cells.copy(), starts[stripe], shuffled, np.array([stripe], np.uint64), cells)
+                    _into_tiles(cells.copy(), starts[stripe], cells)
                 cells.tofile(path)
                 advance(1)
 
@@ -137,17 +135,14 @@ def _add_text(
 
 
 @kernel
-def _into_tiles(cells: Array, starts: Array, shuffled: bool, state: Array, tiles: Array) -> None:
+def _into_tiles(cells: Array, starts: Array, tiles: Array) -> None:
     stripes = np.uint32(len(starts) - 1)
     for cell in cells:
         starts[np.uint32(cell.column) % stripes + 1] += 1
     for stripe in range(stripes):
         starts[stripe + 1] += starts[stripe]
     filled = np.zeros(stripes, np.int64)
-    for cell in cells:  # Fisher-Yates from the inside out
+    for cell in cells:
         stripe = np.uint32(cell.column) % stripes
-        end = starts[stripe] + filled[stripe]
+        tiles[starts[stripe] + filled[stripe]] = cell
         filled[stripe] += 1
-        place = starts[stripe] + (next_random(state) * filled[stripe] >> 32) if shuffled else end
-        tiles[end] = tiles[place]
-        tiles[place] = cell

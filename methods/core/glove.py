@@ -6,44 +6,61 @@ from harness.embedding import Array
 from harness.jit import kernel
 
 from .imparting import Imparting, push
+from .simd import address, prefetch, row_at
 
 f32 = np.float32
 CLIP = f32(100)
 
 
 @kernel
+def adagrad(value: float, scale: float, step: float) -> tuple[float, float]:
+    """`scale` is 1 / sqrt(summed squared steps). Steps are small, so a series stands in for the root."""
+    step *= scale
+    square = min(step * step, f32(2 / 3))  # type: ignore[type-var]
+    return value - step, scale - scale * square * (f32(1 / 2) - f32(3 / 8) * square)  # type: ignore[return-value]
+
+
+@kernel
 def train(
-    vectors: Array, squares: Array, biases: Array, cells: Array, imparting: Imparting, x_max: float, rate: float
+    vectors: Array, scales: Array, biases: Array, cells: Array, imparting: Imparting, x_max: float, rate: float
 ) -> tuple[float, float]:
     """Rows are the words, then the contexts. `biases` has each row's bias and its summed squared steps."""
     starts, dims, signs, k = imparting
-    size, width = len(vectors) // 2, vectors.shape[1]
-    pulls = np.zeros((2, width), f32)  # the imparting term's share of each side's gradient
-    steps = np.zeros((2, width), f32)
-    loss = 0.0
-    for cell in cells:
-        i, j = np.uint64(cell.row), np.uint64(size + cell.column)
+    size, width, bytes_ = len(vectors) // 2, vectors.shape[1], vectors.strides[0]
+    pulls = np.zeros(2 * width, f32)  # the imparting term's share of the word's step, then of the context's
+    loss, clip = 0.0, f32(rate * CLIP)
+    for index in range(len(cells)):
+        word, other = cells[index].row, cells[index].column
+        ahead = bytes_ * (size + cells[min(index + 1, len(cells) - 1)].column)
+        prefetch(address(vectors) + ahead, bytes_)
+        prefetch(address(scales) + ahead, bytes_)
+        w, c = row_at(address(vectors) + bytes_ * word), row_at(address(vectors) + bytes_ * (size + other))
+        w_scale, c_scale = row_at(address(scales) + bytes_ * word), row_at(address(scales) + bytes_ * (size + other))
+
         dot = f32(0)
         for d in range(width):
-            dot += vectors[i, d] * vectors[j, d]
-        log_count = np.log(cell.count)
-        residual = dot + biases[i, 0] + biases[j, 0] - log_count
+            dot += w[d] * c[d]
+        log_count = np.log(cells[index].count)
+        residual = dot + biases[word, 0] + biases[size + other, 0] - log_count
         weight = np.exp(f32(0.75) * min(log_count - f32(np.log(x_max)), f32(0)))
         error = weight * residual
         loss += error * residual / 2
 
-        for side, word, row in ((0, cell.row, i), (1, cell.column, j)):
-            for entry in range(starts[word], starts[word + 1]):
-                pulls[side, dims[entry]] = weight * k * signs[entry] * push(signs[entry] * vectors[row, dims[entry]])
+        for side in range(2):
+            member, row = (other, c) if side else (word, w)
+            for entry in range(starts[member], starts[member + 1]):
+                dim, sign = dims[entry], signs[entry]
+                pulls[side * width + dim] = rate * weight * k * sign * push(sign * row[dim])
+        gain, w_pull, c_pull = f32(rate) * error, row_at(address(pulls)), row_at(address(pulls) + bytes_)
         for d in range(width):
-            steps[0, d] = f32(rate) * (min(max(error * vectors[j, d], -CLIP), CLIP) - pulls[0, d])
-            steps[1, d] = f32(rate) * (min(max(error * vectors[i, d], -CLIP), CLIP) - pulls[1, d])
-        for side, word, row in ((0, cell.row, i), (1, cell.column, j)):
-            for d in range(width):
-                vectors[row, d] -= steps[side, d] / np.sqrt(squares[row, d])
-                squares[row, d] += steps[side, d] * steps[side, d]
-            biases[row, 0] -= error / np.sqrt(biases[row, 1])
-            biases[row, 1] += error * error
-            for entry in range(starts[word], starts[word + 1]):
-                pulls[side, dims[entry]] = 0
+            w_old, c_old = w[d], c[d]
+            w_new = adagrad(w_old, w_scale[d], min(max(gain * c_old, -clip), clip) - w_pull[d])
+            c_new = adagrad(c_old, c_scale[d], min(max(gain * w_old, -clip), clip) - c_pull[d])
+            (w[d], w_scale[d]), (c[d], c_scale[d]) = w_new, c_new
+        for side in range(2):
+            member = other if side else word
+            biases[side * size + member, 0] -= error / np.sqrt(biases[side * size + member, 1])
+            biases[side * size + member, 1] += error * error
+            for entry in range(starts[member], starts[member + 1]):
+                pulls[side * width + dims[entry]] = 0
     return loss, float(len(cells))

@@ -71,6 +71,10 @@ class _Emitter:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), arguments)
 
+    def prefetch(self, address: Any, *offsets: Any) -> None:
+        line, for_writing = self.pointer(ir.IntType(8), address, *offsets), (INT32(1), INT32(3), INT32(1))
+        self.call("llvm.prefetch.p0", ir.VoidType(), line, *for_writing)
+
     def fma(self, a: Any, b: Any, c: Any) -> Any:
         return self.call(f"llvm.fmuladd.v{LANES}f32", VECTOR, a, b, c)
 
@@ -120,8 +124,7 @@ def _dots(rows: int) -> Callable[..., None]:
             sums = [emit.accumulators(TILE_COLUMNS) for _ in lefts]
             with emit.loop(INT64(0), size, 2 * VECTOR_BYTES) as (at, _):
                 for line in range(0, 2 * VECTOR_BYTES, 64):
-                    target = emit.pointer(ir.IntType(8), ahead, at, line)
-                    emit.call("llvm.prefetch.p0", ir.VoidType(), target, INT32(1), INT32(3), INT32(1))
+                    emit.prefetch(ahead, at, line)
                 for half in (0, VECTOR_BYTES):
                     operands = [emit.load(VECTOR, row, at, half) for row in lefts]
                     for j, row in enumerate(rights):
@@ -140,30 +143,57 @@ def _dots(rows: int) -> Callable[..., None]:
 dot_tile, dot_row = _dots(TILE_ROWS), _dots(1)
 
 
-@intrinsic
-def exchange(typing: Any, row: Any, others: Any, gains: Any, count: Any, size: Any) -> Any:
-    """Add gain x `row` to each of `count` other rows, and the sum of gain x other (as it was) to `row`."""
+def _update(mutual: bool) -> Callable[..., None]:
+    @intrinsic
+    def update(typing: Any, row: Any, others: Any, gains: Any, count: Any, size: Any) -> Any:
+        """Add the sum of gain x other, over `count` other rows, to `row`. If mutual, each gets gain x `row`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        row, others, gains, count, size = arguments
-        emit = _Emitter(builder)
-        wide_end = builder.sub(size, builder.urem(size, INT64(6 * VECTOR_BYTES)))
-        for start, stop, vectors in (INT64(0), wide_end, 6), (wide_end, size, 2):
-            offsets = range(0, vectors * VECTOR_BYTES, VECTOR_BYTES)
-            with emit.loop(start, stop, vectors * VECTOR_BYTES) as (at, _):
-                own = [emit.load(VECTOR, row, at, offset) for offset in offsets]
-                sums = emit.accumulators(vectors)
-                with emit.loop(INT64(0), count, 1) as (index, _):
-                    other = emit.load(INT64, others, builder.mul(index, INT64(8)))
-                    gain = emit.splat(emit.load(FLOAT, gains, builder.mul(index, INT64(4))))
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            row, others, gains, count, size = arguments
+            emit = _Emitter(builder)
+            wide_end = builder.sub(size, builder.urem(size, INT64(6 * VECTOR_BYTES)))
+            for start, stop, vectors in (INT64(0), wide_end, 6), (wide_end, size, 2):
+                offsets = range(0, vectors * VECTOR_BYTES, VECTOR_BYTES)
+                with emit.loop(start, stop, vectors * VECTOR_BYTES) as (at, _):
+                    own = [emit.load(VECTOR, row, at, offset) for offset in offsets]
+                    sums = emit.accumulators(vectors)
+                    with emit.loop(INT64(0), count, 1) as (index, _):
+                        other = emit.load(INT64, others, builder.mul(index, INT64(8)))
+                        gain = emit.splat(emit.load(FLOAT, gains, builder.mul(index, INT64(4))))
+                        for offset, value, total in zip(offsets, own, sums, strict=True):
+                            old = emit.load(VECTOR, other, at, offset)
+                            emit.accumulate(total, gain, old)
+                            if mutual:
+                                emit.store(emit.fma(gain, value, old), other, at, offset)
                     for offset, value, total in zip(offsets, own, sums, strict=True):
-                        old = emit.load(VECTOR, other, at, offset)
-                        emit.accumulate(total, gain, old)
-                        emit.store(emit.fma(gain, value, old), other, at, offset)
-                for offset, value, total in zip(offsets, own, sums, strict=True):
-                    emit.store(builder.fadd(value, builder.load(total)), row, at, offset)
+                        emit.store(builder.fadd(value, builder.load(total)), row, at, offset)
 
-    return types.void(*[types.int64] * 5), generate
+        return types.void(*[types.int64] * 5), generate
+
+    return update
+
+
+exchange, add_rows = _update(mutual=True), _update(mutual=False)
+
+
+@intrinsic
+def prefetch(typing: Any, row: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        emit = _Emitter(builder)
+        with emit.loop(INT64(0), arguments[1], 64) as (at, _):
+            emit.prefetch(arguments[0], at)
+
+    return types.void(types.int64, types.int64), generate
+
+
+@intrinsic
+def row_at(typing: Any, address: Any) -> Any:
+    """An address as a pointer to floats, which indexes like a row but is not reference-counted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], FLOAT.as_pointer())
+
+    return types.CPointer(types.float32)(types.int64), generate
 
 
 @intrinsic

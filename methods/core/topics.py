@@ -5,26 +5,34 @@ import numpy as np
 from harness.embedding import Array
 from harness.jit import kernel
 
+from .simd import TILE_COLUMNS, add_rows, address, dot_row
+
 f32 = np.float32
 
 
 @kernel
-def expect(cells: Array, keep: Array, mixes: Array, emissions: Array, mix_gains: Array, emission_gains: Array) -> tuple[float, float]:
-    """Add to the gains, which times their parameters are the expected topic counts. Returns loss and weight.
+def expect(cells: Array, keep: Array, own: Array, others: Array, gains: Array) -> tuple[float, float]:
+    """Add to `gains`, which times `own` are the rows' expected topic counts. Returns a loss and its weight.
 
-    `mixes` is p(topic | word) and `emissions` p(context | topic), both a row a word.
+    A cell's chance is its row of `own` times its column's row of `others`. The counts are symmetric, so
+    this serves for p(topic | word) given p(context | topic), and for the reverse.
     """
+    size, base = own.strides[0], address(others)
+    left, right, shares = np.zeros(1, np.int64), np.full(TILE_COLUMNS, base), np.zeros(TILE_COLUMNS, f32)
     loss = weight = 0.0
-    for cell in cells:
-        i, j = np.uint64(cell.row), np.uint64(cell.column)
-        chance = f32(0)
-        for k in range(mixes.shape[1]):
-            chance += mixes[i, k] * emissions[j, k]
-        count = cell.count * keep[i] * keep[j]  # what subsampling would leave of it
-        for k in range(mixes.shape[1]):
-            mix_gains[i, k] += count / chance * emissions[j, k]
-        for k in range(mixes.shape[1]):
-            emission_gains[j, k] += count / chance * mixes[i, k]
-        loss -= count * np.log(chance)
-        weight += count
+    at = 0
+    while at < len(cells):
+        row, count = cells[at].row, 0
+        while count < TILE_COLUMNS and at + count < len(cells) and cells[at + count].row == row:
+            right[count] = base + size * cells[at + count].column
+            count += 1
+        left[0], ahead = address(own) + size * row, base + size * cells[min(at + TILE_COLUMNS, len(cells) - 1)].column
+        dot_row(address(left), address(right), size, address(shares), 0, ahead)
+        for index in range(count):
+            kept = cells[at + index].count * keep[row] * keep[cells[at + index].column]  # as if subsampled
+            loss -= kept * np.log(shares[index])
+            weight += kept
+            shares[index] = kept / shares[index]
+        add_rows(address(gains) + size * row, address(right), address(shares), count, size)
+        at += count
     return loss, weight

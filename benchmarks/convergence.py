@@ -1,0 +1,40 @@
+"""Does doubling an iterative method's default effort move its scores?
+
+python benchmarks/convergence.py CORPUS [METHOD ...]
+"""
+
+import sys
+
+import harness
+from harness import registry
+
+EFFORT = {
+    "parsimax": "sweeps",
+    "ica": "iterations",
+    "spine": "steps",
+    "sov": "passes",
+    "word2sense": "iterations",
+    "glove": "epochs",
+    "uniimp": "epochs",
+    "oiwe-ipg": "epochs",
+    "concept-rotation": "steps",
+}
+SCORES = [("similarity/mean", "spearman"), ("interpretability/semcat", "is_pos"), ("interpretability/semcat", "is_neg")]
+
+
+def main(corpus, *methods):
+    print("| Method | Effort | Similarity | IS+ | IS- |\n|---|---|--:|--:|--:|")
+    for method in methods or EFFORT:
+        key = EFFORT[method]
+        default = registry.method(method).model_fields[key].default
+        usual, doubled = (
+            harness.run(method, [task for task, _ in SCORES], corpus=corpus, set={f"{method}.{key}": effort}).records[0]
+            for effort in (default, 2 * default)
+        )
+        pairs = [(usual.value(*score), doubled.value(*score)) for score in SCORES]
+        cells = ["" if before is None else f"{before:.1f} ({after - before:+.1f})" for before, after in pairs]
+        print(f"| `{method}` | {default} {key} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
