@@ -128,6 +128,11 @@ class Embedding:
         rows = self.words.rows(words)
         return np.where(self.norms[rows] > 0, rows, -1)
 
+    def known(self, words: Iterable[str]) -> Array:
+        """The distinct rows of those words that have a direction, most frequent first."""
+        rows = self.words.known(words)
+        return rows[self.norms[rows] > 0]
+
     def unit(self, rows: Array | slice = slice(None)) -> Array:
         """These rows at unit length. Zero vectors stay zero."""
         norms = self.norms[rows]

@@ -99,6 +99,8 @@ def _take_step(cell: Cell, depth: int, draft: Path, checkpoint: Path) -> None:
             embedding = step.train(cell.source, context)
     if not (np.isfinite(embedding.norms).all() and np.isfinite(context.curve).all()):
         raise HarnessError(f"{step.name} diverged: its vectors are not finite")
+    if not embedding.norms.any():
+        raise HarnessError(f"{step.name} collapsed: every vector is zero")
     native.write(embedding, draft / EMBEDDING)
     after = Build(
         digest=cache.checksum(draft / EMBEDDING),

@@ -51,14 +51,17 @@ def _spreadsheet(path: Path) -> Iterator[Row]:
 
 
 def _delimited(path: Path, separators: str) -> Iterator[Row]:
-    from clevercsv import Detector
-
     text = read_text(path, LARGEST)
     lines = [line.strip(" ") for line in text[: 1 << 18].split("\n") if line.strip() and line[0] not in "#:"]
     sample = "\n".join(lines[:SNIFFED_LINES])
     # Text is full of spaces, so a space separates only where nothing else could.
-    marks = [mark for mark in separators.strip(" ") if 2 * sum(mark in line for line in lines) >= len(lines)]
-    if marks:
+    bare = [re.sub(r" -?\d+,\d+$", "", line) for line in lines]  # that comma is a decimal one
+    marks = [mark for mark in separators.strip(" ") if 2 * sum(mark in line for line in bare) >= len(lines)]
+    if "\t" in marks or len(marks) == 1:
+        separator = "\t" if "\t" in marks else marks[0]
+    elif marks:
+        from clevercsv import Detector
+
         dialect = Detector().detect(sample, delimiters=marks)
         separator = dialect.delimiter if dialect and dialect.delimiter else marks[0]
     else:
@@ -168,9 +171,13 @@ def _by_content(
             places[index] = place
 
     top = [rows[0].cells[place] if place < len(rows[0].cells) else "" for place in places]
-    header = len(rows) > 1 and any(
-        (column.kind == "number" and not re.search(r"^\W*\d", cell))
-        or (column.kind == "label" and cell.lower() not in map(str.lower, content[place]))
-        for column, place, cell in zip(columns, places, top, strict=True)
-    )
-    return places, rows[header:]
+    header = any(map(_is_heading, top, columns, (content[place] for place in places)))
+    return places, rows[header and len(rows) > 1 :]
+
+
+def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
+    """A word above numbers, or a label that alone does not recur."""
+    if column.kind != "label":
+        return column.kind == "number" and not re.match(r"\W*\d", cell)
+    counts = Counter(map(str.lower, below))
+    return cell.lower() not in counts and (_plain(cell) in map(_plain, column.names) or min(counts.values()) > 1)

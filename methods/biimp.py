@@ -8,7 +8,7 @@ from harness.embedding import Concept, Embedding, Pole, Vocabulary
 from harness.lexicons import gender
 from harness.method import Context, Outline
 
-from .teaching import GENDER, Imparts, Taught, TaughtConcepts, gender_lexicon, on_dimensions, pair_at_random, with_gender
+from .teaching import GENDER, Imparts, Taught, TaughtConcepts, gender_lexicon, on_dimensions, with_gender
 from .word2vec import Word2Vec
 
 
@@ -36,7 +36,7 @@ class BiImp(TaughtConcepts, ImpartedWord2Vec):
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         lexicon = self.lexicon(words, 2 * self.dim, context)
-        return self.teachable(lexicon, on_dimensions(pair_at_random(lexicon, self.dim, context.seed)), context)
+        return self.on_both_poles(lexicon, self.dim, context)
 
 
 class UniImpWord2Vec(TaughtConcepts, ImpartedWord2Vec):
@@ -76,4 +76,4 @@ class BiImpHybrid(TaughtConcepts, BiImpGender):
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         lexicon = with_gender(self.lexicon(words, 2 * self.dim - 2, context), words)
-        return self.teachable(lexicon, on_dimensions(pair_at_random(lexicon, self.dim, context.seed)), context)
+        return self.on_both_poles(lexicon, self.dim, context)

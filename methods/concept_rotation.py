@@ -1,3 +1,4 @@
-from harness.method import Transform
-class ConceptRotation(Transform):
+from .debias import Normalize
+class ConceptRotation(Normalize):
+    """x"""
     name="concept-rotation"

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field
 
 from harness.embedding import Array, Embedding
-from harness.errors import HarnessError
 from harness.method import Context, Outline, Range, Transform
 from harness.terminal import rounds
 
@@ -37,8 +36,6 @@ class Sov(Transform):
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         codes, _ = self.fit(embedding.vectors, context)
-        if not codes.any():
-            raise HarnessError(f"sov: every code is zero at sparsity={self.sparsity}; lower it")
         return embedding.with_vectors(codes > 0 if self.codes == "binary" else codes)
 
     def penalty(self, vectors: Array) -> float:

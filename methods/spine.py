@@ -9,7 +9,7 @@ from harness.terminal import rounds
 
 from .core.adam import Adam
 
-BATCH, RATE = 256, 2e-3
+BATCH, RATE = 256, 8e-3
 INPUT_SCALE = 0.4  # the root-mean-square coordinate of GloVe's vectors, for which the losses were weighed
 
 
@@ -22,11 +22,11 @@ class Spine(Transform):
 
     size: int = Field(1000, ge=1, le=10_000)
     """Hidden units, and so dimensions of the result."""
-    noise: float = Field(0.5, ge=0)
+    noise: float = Field(1.0, ge=0)
     """The deviation of the input noise, in root-mean-square coordinates of the input."""
     activity: float = Field(0.15, gt=0, le=1)
     """A unit's mean value above this is penalised."""
-    steps: int = Field(6000, ge=1, le=10_000_000)
+    steps: int = Field(8000, ge=1, le=10_000_000)
     """Of Adam, on batches of 256 words."""
 
     def outline(self, before: Outline) -> Outline:

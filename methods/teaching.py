@@ -59,6 +59,15 @@ class TaughtConcepts(Taught):
             context.notes.append(f"The vocabulary supports {found} concepts for {poles} poles; the rest stay free.")
         return lexicon
 
+    def on_both_poles(self, lexicon: Lexicon, dims: int, context: Context) -> dict[Pole, Concept]:
+        pairs = pair_at_random(lexicon, dims, context.seed)
+        if len(pairs) > dims:
+            problem = f"{len(pairs) - dims} concepts share words with too many others to fit on {dims} dimensions"
+            if self.concepts not in concepts.BUILT_IN:
+                raise InputError(f"{self.concepts}: {problem}; raise dim")
+            context.notes.append(f"{problem}, so some poles stay free.")
+        return self.teachable(lexicon, on_dimensions(pairs[:dims]), context)
+
     def on_positive_poles(self, words: Vocabulary, dims: int, context: Context) -> dict[Pole, Concept]:
         lexicon = self.lexicon(words, dims, context)
         return self.teachable(lexicon, on_dimensions([(name,) for name in lexicon.groups]), context)
@@ -96,12 +105,18 @@ def pinned(lexicon: Lexicon) -> tuple[list[tuple[str, ...]], list[str]]:
 
 
 def pair_at_random(lexicon: Lexicon, dims: int, seed: int) -> list[tuple[str, ...]]:
-    """Concepts share a dimension only if they have to, and then only if they share no word."""
+    """Concepts share a dimension only if they have to, and then only if they share no word.
+
+    If no draw fits them all on `dims` dimensions, this gives the one that came closest.
+    """
     fixed, others = pinned(lexicon)
     members = {name: set(words) for name, words in lexicon.groups.items()}
     random, needed = np.random.default_rng([seed, 3]), len(fixed) + len(others) - dims
+    best: list[tuple[str, ...]] = fixed + [(name,) for name in others]
     for _ in range(RESTARTS):
-        waiting = [others[index] for index in random.permutation(len(others))] if needed > 0 else list(others)
+        if len(best) <= dims:
+            break
+        waiting = [others[index] for index in random.permutation(len(others))]
         pairs: list[tuple[str, ...]] = []
         alone: list[tuple[str, ...]] = []
         while waiting:
@@ -112,6 +127,5 @@ def pair_at_random(lexicon: Lexicon, dims: int, seed: int) -> list[tuple[str, ..
                 pairs.append((first, second))
             else:
                 alone.append((first,))
-        if len(pairs) >= needed:
-            return fixed + pairs + alone
-    raise InputError(f"{len(members)} concepts overlap too much to be paired on {dims} dimensions; raise dim")
+        best = min(best, fixed + pairs + alone, key=len)
+    return best

@@ -43,7 +43,7 @@ class Word2Vec(SkipGramSettings):
 
         counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
         keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
-        shape, imparting = skipgram.Shape.of(self.window, self.negative), Imparting.of(labels, words, k)
+        shape, imparting = skipgram.Shape.of(self.window, self.negative, counts), Imparting.of(labels, words, k)
         # Rows of about unit length. From word2vec's own, far smaller start, much of a short run goes into growing.
         reach = math.sqrt(3 / self.dim)
         vectors = simd.uniform(len(words), self.dim, -reach, reach, [context.seed, 0])

@@ -22,12 +22,13 @@ NO_WORDS = "the vocabulary covers none of its words"
 
 
 def features_of(embedding: Embedding, data: Examples) -> tuple[Array, Array]:
-    """The features, and whether each example has a known word."""
+    """The features, and whether each example can be tested and has a known word."""
     from .core.texts import mean_vectors
 
     first, *others = (mean_vectors(embedding, texts) for texts in data.texts)
     features = np.hstack([abs(first - others[0]), first * others[0]]) if others else first
-    return features, features.any(axis=1)
+    covered = features.any(axis=1)
+    return features, covered if data.split is None else covered & (data.split == TEST)
 
 
 def covering(score: Score, covered: Array) -> Score:
@@ -106,14 +107,14 @@ _TREC = "Li & Roth 2002", "trec", "train_5500.label TREC_10.label", "trec"
 _SICK = "Marelli et al. 2014", "sick", "SICK_train.txt SICK_trial.txt SICK_test_annotated.txt"
 _MRPC = "Dolan & Brockett 2005", "mrpc", "msr_paraphrase_train.txt msr_paraphrase_test.txt", "mrpc"
 _STS = "Cer et al. 2017", "stsb", "sts-train.csv sts-dev.csv sts-test.csv", "sts-b"
-_SST_SVM = _SST, "sst", "sst_train_sentences.csv sst_dev.csv sst_test.csv", "sst"
+_SST_SVM = _SST, "sst2", "stsa.binary.train stsa.binary.dev stsa.binary.test", "stsa"
 TASKS = [
     _dataset("mr", "Pang & Lee 2005", "mr", "rt-polarity.pos rt-polarity.neg", "file a class"),
     _dataset("cr", "Hu & Liu 2004", "cr", "custrev.pos custrev.neg", "file a class"),
     _dataset("mpqa", "Wiebe, Wilson & Cardie 2005", "mpqa", "mpqa.pos mpqa.neg", "file a class"),
     _dataset("subj", "Pang & Lee 2004", "subj", "subj.objective subj.subjective", "file a class"),
     _dataset("sst-2", _SST, "sst2", "sentiment-train sentiment-dev sentiment-test", "sst-2", splits=THREE_WAY),
-    _dataset("sst-5", _SST, "sst5", "stsa.fine.train stsa.fine.dev stsa.fine.test", "sst-5", splits=THREE_WAY),
+    _dataset("sst-5", _SST, "sst5", "stsa.fine.train stsa.fine.dev stsa.fine.test", "stsa", splits=THREE_WAY),
     _dataset("trec", *_TREC, splits=TWO_WAY, grid=WIDE),
     _dataset("mrpc", *_MRPC, splits=TWO_WAY, grid=WIDE, licence="Microsoft Research, non-commercial"),
     _dataset("sick-e", *_SICK, "sick-e", splits=THREE_WAY, licence="CC BY-NC-SA 3.0"),

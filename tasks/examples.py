@@ -1,9 +1,8 @@
 """The layouts of the published classification files, and of a user's own."""
 
-import csv
 import tarfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,19 +33,12 @@ def _fields(path: Path, skip: int = 0) -> list[list[str]]:
     return [line.split("\t") for line in _lines(path)[skip:]]
 
 
-def _polar_sst(path: Path) -> Iterator[tuple[Any, ...]]:
-    for score, text in csv.reader(_lines(path, "latin-1")):
-        if not 0.4 < float(score) <= 0.6:
-            yield float(score) > 0.6, text
-
-
 # Each gives (label, text) or (label, text, text) for every example in one file.
 LAYOUTS: dict[str, Callable[[Path], Any]] = {
     "file a class": lambda path: [(path.name, line) for line in _lines(path, "latin-1")],
     "label text": lambda path: [line.split(" ", 1) for line in _lines(path, "latin-1")],
-    "sst-5": lambda path: [line.split(" ", 1) for line in _lines(path)],
+    "stsa": lambda path: [line.split(" ", 1) for line in _lines(path)],
     "sst-2": lambda path: [(label, text) for text, label in _fields(path)],
-    "sst": _polar_sst,
     "trec": lambda path: [(line.split(":")[0], line.split(" ", 1)[1]) for line in _lines(path, "latin-1")],
     "mrpc": lambda path: [(row[0], row[3], row[4]) for row in _fields(path, 1)],
     "sick-e": lambda path: [(row[4], row[1], row[2]) for row in _fields(path, 1)],

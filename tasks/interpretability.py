@@ -64,10 +64,10 @@ class Semcat(LexiconTask):
         return [[word for word, name in rows if name == each] for each in dict.fromkeys(name for _, name in rows)]
 
     def score(self, embedding: Embedding, data: list[list[str]]) -> Findings:
-        categories = [embedding.words.known(words) for words in data]
+        categories = [embedding.known(words) for words in data]
         coverage = sum(map(len, categories)) / sum(len(set(words)) for words in data)
-        frequent, signed = np.arange(min(FREQUENT, len(embedding.words))), bool((embedding.vectors < 0).any())
-        lexicon = embedding.words.known(word for words in self.groups(embedding).values() for word in words)
+        frequent, signed = np.flatnonzero(embedding.norms[:FREQUENT]), bool((embedding.vectors < 0).any())
+        lexicon = embedding.known(word for words in self.groups(embedding).values() for word in words)
         untaught = [np.setdiff1d(category, lexicon) for category in categories]
 
         def by_dimension(metric: str, values: Array, statistic: str = "mean") -> Score:
@@ -134,12 +134,13 @@ class ConceptRecall(LexiconTask):
             return
         words, vectors = embedding.words[:FREQUENT], embedding.vectors
         is_tested = concepts.is_validation if self.validation else concepts.is_held_out
-        tested = np.flatnonzero([is_tested(word) for word in words])
-        taught = np.flatnonzero([concepts.may_teach(word, "validation" if self.validation else True) for word in words])
+        live = embedding.norms[:FREQUENT] > 0
+        tested = np.flatnonzero(live & [is_tested(word) for word in words])
+        taught = np.flatnonzero(live & [concepts.may_teach(word, "validation" if self.validation else True) for word in words])
         groups = self.groups(embedding)
         halves = {}
         for name, members in groups.items():
-            rows = embedding.words.known(members)
+            rows = embedding.known(members)
             shown, hidden = rows[np.isin(rows, taught, kind="table")], rows[np.isin(rows, tested, kind="table")]
             if len(shown) and len(hidden) >= 2:
                 halves[name] = shown, hidden

@@ -64,16 +64,17 @@ def _read(path: Path) -> tuple[Sequence[str | bytes], Array]:
     with open_bytes(path) as file:
         start = file.read(4)
         file.seek(0)
-        if not start.startswith((FASTTEXT_MAGIC, PICKLE_MAGIC)):
+        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(2)  # its first releases start with the dim
+        if not (is_fasttext or start.startswith(PICKLE_MAGIC)):
             return word2vec.read(path, file)
-    if start != FASTTEXT_MAGIC and os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
+    if not is_fasttext and os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
         raise InputError(
             f"{path} is a pickle, and opening one can run any code. If you trust it, set HARNESS_ALLOW_PICKLE=1"
         )
     from gensim.models import KeyedVectors, fasttext
 
     try:
-        model = (fasttext.load_facebook_vectors if start == FASTTEXT_MAGIC else KeyedVectors.load)(str(path))
+        model = (fasttext.load_facebook_vectors if is_fasttext else KeyedVectors.load)(str(path))
         return _keyed_rows(model)
     except Exception as error:  # gensim reports a damaged file in many ways
         raise InputError(f"{path}: the model is damaged or cut short ({error!r})") from None

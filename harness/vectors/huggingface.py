@@ -1,7 +1,9 @@
 """The whole-word input embeddings of a Hugging Face model, read without a deep-learning framework."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from ..errors import InputError, Unavailable
 
 INPUT_MATRIX = re.compile(r"(^|\.)(word_embeddings|wte|embed_tokens|tok_embeddings|embed_in|shared)\.weight$")
 FILES = ("model.safetensors", "tokenizer.json")
+NEEDS_EXTRA = 'hf: vectors need this package\'s "hf" extra'
+# Byte-level tokenizers spell the bytes that do not print as the characters from U+0100 on.
+BYTES = dict(enumerate([*range(33), *range(127, 161), 173], 0x100))
 
 
 def fetch(name: str) -> list[Path]:
@@ -19,7 +24,7 @@ def fetch(name: str) -> list[Path]:
     try:
         from huggingface_hub import hf_hub_download
     except ImportError:
-        raise InputError('hf: vectors need this package\'s "hf" extra') from None
+        raise InputError(NEEDS_EXTRA) from None
     from ..data import offline
 
     try:
@@ -29,20 +34,30 @@ def fetch(name: str) -> list[Path]:
         raise Unavailable(f"hf:{name}: cannot get {' and '.join(FILES)}: {cause}. hf:FOLDER reads a copy") from None
 
 
-def read(weights: Path, tokenizer_file: Path) -> tuple[list[str], Array]:
-    """A token is a whole word if, after a space, the model's tokenizer turns that word into just it."""
-    import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
-    from safetensors import safe_open
-    from tokenizers import Tokenizer
+def whole_words(tokenizer: dict[str, Any]) -> dict[int, str]:
+    """The tokens that can start a word and hold only letters or digits, by id."""
+    model = tokenizer["model"]
+    pieces = model["vocab"]
+    ids = pieces if isinstance(pieces, dict) else {piece: index for index, (piece, _) in enumerate(pieces)}
+    if model.get("continuing_subword_prefix"):  # WordPiece marks the other tokens, with ##
+        words = {index: piece for piece, index in ids.items()}
+    elif "ByteLevel" in json.dumps(tokenizer.get("decoder")):
+        spaced = ((index, piece[1:]) for piece, index in ids.items() if piece.startswith("\u0120"))
+        words = {index: piece.translate(BYTES).encode("latin-1", "replace").decode(errors="replace") for index, piece in spaced}
+    else:
+        words = {index: piece[1:] for piece, index in ids.items() if piece.startswith("\u2581")}
+    return {index: word for index, word in sorted(words.items()) if word.isalnum()}
+
+
+def read(weights: Path, tokenizer: Path) -> tuple[list[str], Array]:
+    try:
+        import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
+        from safetensors import safe_open
+    except ImportError:
+        raise InputError(NEEDS_EXTRA) from None
 
     with safe_open(weights, "numpy") as tensors:
         if not (name := next(filter(INPUT_MATRIX.search, tensors.keys()), None)):
             raise InputError(f"{weights}: no tensor is named like a matrix of input embeddings")
-        matrix = tensors.get_tensor(name)
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
-    tokenizer.no_padding()
-    ids = range(min(len(matrix), tokenizer.get_vocab_size()))
-    words = [word.strip() for word in tokenizer.decode_batch([[i] for i in ids])]
-    encodings = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
-    whole = [i for i in ids if words[i].isalnum() and encodings[i].ids == [i]]
-    return [words[i] for i in whole], matrix[whole].astype(np.float32)
+        words = whole_words(json.loads(tokenizer.read_bytes()))
+        return list(words.values()), tensors.get_tensor(name)[list(words)].astype(np.float32)

@@ -8,6 +8,7 @@ from harness.embedding import Array
 from harness.jit import kernel
 
 f32 = np.float32
+OVERSHOOT = 1.7  # any factor below 2 still lowers the criterion, and this one converges in fewer sweeps
 
 
 @kernel
@@ -34,7 +35,8 @@ def turn_pairs(columns: Array, rotation: Array, first: Array, second: Array, kap
             cosine = sum_squares - kappa * (sum_u * np.float64(sum_u) - sum_v * np.float64(sum_v))
             angle = math.atan2(sine, cosine) / 4
             if abs(angle) > 1e-4:
-                fall += (math.hypot(sine, cosine) - cosine) / 16
+                angle *= OVERSHOOT
+                fall += (sine * math.sin(4 * angle) + cosine * (math.cos(4 * angle) - 1)) / 16
                 _turn(columns, p, q, angle)
                 _turn(rotation, p, q, angle)
     return fall

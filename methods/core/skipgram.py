@@ -35,11 +35,13 @@ class Shape(NamedTuple):
     floor: float
 
     @classmethod
-    def of(cls, window: int, negative: int) -> "Shape":
+    def of(cls, window: int, negative: int, counts: Array) -> "Shape":
         """Fewer noise words or a higher floor are faster but noisier. These keep gensim's quality."""
-        contexts = min(2 * window, 16)
+        # In a tiny vocabulary, updates from one set of scores would pile up on the same few rows.
+        tiny = counts.max() ** 0.75 > 0.05 * (counts**0.75).sum()
+        streams, contexts = (1, 2) if tiny else (24, min(2 * window, 16))
         noise = TILE_COLUMNS * math.ceil(3.4 * math.sqrt(min(window + 1, contexts) * negative) / TILE_COLUMNS)
-        return cls(negative, 24, contexts, noise, 0.35)
+        return cls(negative, streams, contexts, noise, 0.35)
 
 
 @kernel

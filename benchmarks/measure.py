@@ -1,0 +1,60 @@
+"""What the benchmarks share: timing in this process and in a new one, and printing rows."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+THREADS = 2
+
+
+def timed(work, repeats=1):
+    """The best time, and the result."""
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def process(*words):
+    """Run Python with these arguments. Returns seconds, and the peak resident and private MB."""
+    start, resident, private = time.perf_counter(), 0, 0
+    with tempfile.TemporaryFile() as log:
+        child = psutil.Popen([sys.executable, "-P", *map(str, words)], stdout=log, stderr=log)
+        while child.poll() is None:
+            memory = child.memory_info()
+            resident, private = max(resident, memory.rss), max(private, memory.rss - getattr(memory, "shared", 0))
+            time.sleep(0.02)
+        if child.returncode:
+            log.seek(0)
+            raise subprocess.SubprocessError(log.read().decode())
+    return time.perf_counter() - start, resident / 1e6, private / 1e6
+
+
+def command(*words):
+    return process("-m", "harness", *words)
+
+
+@contextmanager
+def scratch():
+    """A folder with an empty cache in it, so that nothing is reused."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HARNESS_CACHE"] = str(Path(folder) / "cache")
+        try:
+            yield Path(folder)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def row(step, seconds, peer="", peer_seconds=None, remark=""):
+    compared = f"{peer}: {peer_seconds:.3g} s | {peer_seconds / seconds:.1f}x" if peer_seconds else " | "
+    print(f"| {step} | {seconds:.3g} s | {compared} | {remark} |", flush=True)

@@ -1,0 +1,118 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import harness
+from harness import data
+from harness.corpus import Corpus
+from harness.embedding import Embedding
+from harness.method import Context
+from harness.methods import Word2Vec
+from harness.selection import ReadyTask
+from harness.steps import score
+from harness.store import Store
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    os.environ.update(HARNESS_CACHE=str(tmp_path_factory.mktemp("cache")), HARNESS_OFFLINE="1")
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
+@pytest.fixture
+def fresh_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    if not os.environ.get("HARNESS_DATA"):
+        pytest.skip("needs the public datasets: set HARNESS_DATA to a mirror of them")
+    return Path(os.environ["HARNESS_DATA"])
+
+
+@pytest.fixture(scope="session")
+def google_news(mirror):
+    if not (path := mirror / "vectors/googlenews-29k-300d.bin.gz").exists():
+        pytest.skip("needs the Google News sample in the mirror")
+    return harness.load(path)
+
+
+@pytest.fixture(scope="session")
+def lower_news(google_news):
+    return google_news.restrict(word for word in google_news.words if word == word.lower())
+
+
+@pytest.fixture(scope="session")
+def lee():
+    """60,000 tokens of news."""
+    return data.fetch("gensim:lee_background.cor")
+
+
+@pytest.fixture(scope="session")
+def trained(isolated):
+    return Word2Vec(dim=24, epochs=5, sample=1e-3).train(Corpus.find(["starter"]), Context())
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("store"))
+    assert store.experiment
+    return store.folder
+
+
+@pytest.fixture
+def out(tmp_path, empty_store):
+    """MLflow takes seconds to make its tables, so each test gets a copy."""
+    return shutil.copytree(empty_store, tmp_path / "out")
+
+
+@pytest.fixture
+def quick(lee, out):
+    """Options for a run of a fraction of a second."""
+    return {"config": "starter", "corpus": lee, "threads": 1, "out": out, "set": {"dim": 16, "epochs": 2}}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def cli(*words):
+        command = [sys.executable, "-P", "-m", "harness", *map(str, words)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+
+    return cli
+
+
+@pytest.fixture(scope="session")
+def values():
+    """One task's scores by metric."""
+    return lambda embedding, task: {each.metric: each.value for each in score(embedding, ReadyTask.of(task)).scores}
+
+
+@pytest.fixture(scope="session")
+def noise():
+    def noise(words=200, dim=8, seed=0):
+        words = [f"w{index}" for index in range(words)] if isinstance(words, int) else words
+        return Embedding(words, np.random.default_rng(seed).standard_normal((len(words), dim)))
+
+    return noise

@@ -1,0 +1,51 @@
+"""What every registered method has to do."""
+
+import numpy as np
+import pytest
+
+from harness import config, registry
+from harness.corpus import Corpus
+from harness.lexicons import concepts
+from harness.method import Context, Range, Trainer
+from harness.methods import BiImpHybrid
+from harness.plan import configure, make_plan
+
+SMALL = {"dim": 12, "epochs": 2, "iterations": 3, "steps": 20, "passes": 2, "size": 20, "axes": 2}
+
+
+@pytest.fixture(scope="module")
+def corpus(lee):
+    return Corpus.find([str(lee)])
+
+
+def small(kind, **more):
+    return configure(kind, [config.load("starter").set, SMALL, more])
+
+
+@pytest.fixture(scope="module")
+def base(corpus):
+    return small(BiImpHybrid).train(corpus, Context())
+
+
+@pytest.mark.parametrize("name", registry.methods())
+def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, base):
+    method = small(registry.method(name))
+    assert method.__doc__ and method.citation
+    assert all(field.description for field in type(method).model_fields.values())
+    for key, values in method.space.items():
+        for value in values[:2] if isinstance(values, Range) else values:
+            assert getattr(small(type(method), **{key: value}), key) == value
+
+    trains = isinstance(method, Trainer)
+    first, second = (method.train(corpus, Context()) if trains else method.apply(base, Context()) for _ in range(2))
+    assert first.vectors.tobytes() == second.vectors.tobytes() and first.words == base.words
+    assert np.isfinite(first.vectors).all() and first.vectors.std() > 0 and not first.vectors.flags.writeable
+    outline = method.outline(small(BiImpHybrid).outline(None))
+    assert outline.dim in (None, first.dim) and all(pole.dim < first.dim for pole in first.labels)
+    assert not any(map(concepts.is_held_out, first.taught))
+    assert trains or first.taught >= base.taught
+
+
+def test_all_uses_every_method_that_its_inputs_allow():
+    used = {step.name for cell in make_plan("all", "none", {}).cells for step in cell.steps}
+    assert used == registry.methods().keys() - {"pretrained"}
