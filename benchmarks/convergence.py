@@ -17,9 +17,12 @@ EFFORT = {
     "glove": "epochs",
     "uniimp": "epochs",
     "oiwe-ipg": "epochs",
-    "concept-rotation": "steps",
 }
-SCORES = [("similarity/mean", "spearman"), ("interpretability/semcat", "is_pos"), ("interpretability/semcat", "is_neg")]
+SCORES = [
+    ("similarity/mean", "spearman"),
+    ("interpretability/semcat", "is_pos"),
+    ("interpretability/semcat", "is_neg"),
+]
 
 
 def main(corpus, *methods):
@@ -28,7 +31,9 @@ def main(corpus, *methods):
         key = EFFORT[method]
         default = registry.method(method).model_fields[key].default
         usual, doubled = (
-            harness.run(method, [task for task, _ in SCORES], corpus=corpus, set={f"{method}.{key}": effort}).records[0]
+            harness.run(
+                method, [task for task, _ in SCORES], corpus=corpus, set={f"{method}.{key}": effort}
+            ).records[0]
             for effort in (default, 2 * default)
         )
         pairs = [(usual.value(*score), doubled.value(*score)) for score in SCORES]

@@ -7,10 +7,18 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 THREADS = 2
+
+
+class Usage(NamedTuple):
+    seconds: float
+    resident_mb: float
+    private_mb: float
+    output: bytes
 
 
 def timed(work, repeats=1):
@@ -24,18 +32,22 @@ def timed(work, repeats=1):
 
 
 def process(*words):
-    """Run Python with these arguments. Returns seconds, and the peak resident and private MB."""
+    """Run Python with these arguments."""
     start, resident, private = time.perf_counter(), 0, 0
-    with tempfile.TemporaryFile() as log:
-        child = psutil.Popen([sys.executable, "-P", *map(str, words)], stdout=log, stderr=log)
+    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as output:
+        child = psutil.Popen([sys.executable, "-P", *map(str, words)], stdout=output, stderr=log)
         while child.poll() is None:
             memory = child.memory_info()
-            resident, private = max(resident, memory.rss), max(private, memory.rss - getattr(memory, "shared", 0))
+            resident, private = (
+                max(resident, memory.rss),
+                max(private, memory.rss - getattr(memory, "shared", 0)),
+            )
             time.sleep(0.02)
         if child.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode())
-    return time.perf_counter() - start, resident / 1e6, private / 1e6
+        output.seek(0)
+        return Usage(time.perf_counter() - start, resident / 1e6, private / 1e6, output.read())
 
 
 def command(*words):

@@ -28,7 +28,12 @@ def reading(state):
     with scratch() as folder:
         text = str(_unpacked(state.other_corpus or state.corpus, folder))
         seconds = timed(lambda: len(Corpus.find([text])))[0]
-        row("raw text to cached ids", seconds, "gensim's vocabulary pass", timed(lambda: Word2Vec().scan_vocab(corpus_file=text))[0])
+        row(
+            "raw text to cached ids",
+            seconds,
+            "gensim's vocabulary pass",
+            timed(lambda: Word2Vec().scan_vocab(corpus_file=text))[0],
+        )
 
         harness.load(harness.data.fetch("gensim:lee_fasttext.vec"))
         narrow = np.random.default_rng(0).standard_normal((400_000, 50))
@@ -36,10 +41,21 @@ def reading(state):
             vectors.save(embedding, path := folder / "v.txt")
             peer = timed(lambda path=path: KeyedVectors.load_word2vec_format(path))[0]
             first, again = (timed(lambda path=path: harness.load(path))[0] for _ in range(2))
-            row("text vectors, {:,} x {}".format(*embedding.vectors.shape), first, "gensim", peer, f"again, memory-mapped: {again:.2f} s")
+            row(
+                "text vectors, {:,} x {}".format(*embedding.vectors.shape),
+                first,
+                "gensim",
+                peer,
+                f"again, memory-mapped: {again:.2f} s",
+            )
     for words in ["--help"], ["list", "methods"]:
         peer = min(process("-c", "import gensim")[0] for _ in range(2))
-        row(f"`harness {' '.join(words)}`", min(command(*words)[0] for _ in range(3)), "importing gensim", peer)
+        row(
+            f"`harness {' '.join(words)}`",
+            min(command(*words)[0] for _ in range(3)),
+            "importing gensim",
+            peer,
+        )
 
 
 def growth(state):
@@ -47,10 +63,24 @@ def growth(state):
     found = []
     for times in 1, 10:
         with scratch() as folder:
-            settings = "--set", "epochs=1", "--set", f"min_count={5 * times}", "--threads", THREADS, "--out", folder / "out"
-            found.append(command("run", "--task", "none", "--corpus", _unpacked(state.corpus, folder, times), *settings))
+            settings = (
+                "--set",
+                "epochs=1",
+                "--set",
+                f"min_count={5 * times}",
+                "--threads",
+                THREADS,
+                "--out",
+                folder / "out",
+            )
+            found.append(
+                command(
+                    "run", "--task", "none", "--corpus", _unpacked(state.corpus, folder, times), *settings
+                )
+            )
     (small, *before), (large, *after) = found
-    remark = f"{large / small:.1f}x the time; {after[1] / before[1]:.2f}x the private memory; {after[0]:.0f} MB resident"
+    remark = f"{large / small:.1f}x the time; {after[1] / before[1]:.2f}x the private memory; "
+    remark += f"{after[0]:.0f} MB resident"
     row("`word2vec` on ten times the corpus, the whole command", large, remark=remark)
 
 
@@ -60,10 +90,18 @@ def leaderboard(state):
         (run,) = harness.run("word2vec", "all", out=folder / "one").records
         store, seconds = Store(folder / "many"), {}
         for index in range(2000):
-            copy = run.model_copy(update={"row": str(index // 10), "label": f"row {index // 10}", "seed": index % 10})
+            copy = run.model_copy(
+                update={"row": str(index // 10), "label": f"row {index // 10}", "seed": index % 10}
+            )
             copy.has_reading = False
             store.client.set_terminated(store.write(copy, "result", {}))
             if index + 1 in (200, 2000):
                 seconds[index + 1] = timed(lambda: harness.leaderboard.build(store.folder), 2)[0]
-        kept = sum(len(each.seeds) for board in harness.leaderboard.boards_of(store.records()) for each in board.rows)
-    row("leaderboard of 2,000 runs", seconds[2000], remark=f"{seconds[2000] / seconds[200]:.1f}x that of 200; {kept:,} runs on it")
+        kept = sum(
+            len(each.seeds) for board in harness.leaderboard.boards_of(store.records()) for each in board.rows
+        )
+    row(
+        "leaderboard of 2,000 runs",
+        seconds[2000],
+        remark=f"{seconds[2000] / seconds[200]:.1f}x that of 200; {kept:,} runs on it",
+    )

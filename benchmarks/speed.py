@@ -1,20 +1,26 @@
 """Times each step beside its peer, and prints a Markdown table. Needs the datasets, and a quiet machine.
 
-python benchmarks/speed.py CORPUS [--other-corpus CORPUS] [--only SECTION ...]
+python benchmarks/speed.py CORPUS [--other-corpus CORPUS] [--only SECTION ...] [--keep NEW_FOLDER]
 """
 
 import argparse
+import os
 import platform
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import plumbing
 import scoring
 import training
+from harness.methods import Gensim
 from measure import THREADS, scratch
 from threadpoolctl import threadpool_limits
 
+import harness
 from harness.corpus import Corpus
 from harness.method import Context
-from harness.methods import Word2Vec
 
 SECTIONS = {
     section.__name__: section
@@ -26,22 +32,26 @@ SECTIONS = {
 }
 
 
+@dataclass
 class State:
     """What several sections need, made when the first of them asks."""
 
-    def __init__(self, corpus, other_corpus):
-        self.corpus, self.other_corpus, self.epoch, self._embedding = corpus, other_corpus, None, None
+    corpus: str
+    other_corpus: str | None
+    folder: Path
 
-    def embedding(self):
-        if self._embedding is None:
-            self._embedding = Word2Vec().train(Corpus.find([self.corpus]), Context(threads=THREADS))
-        return self._embedding
+    @cached_property
+    def gensim(self):
+        with scratch():  # or our first command would find the corpus tokenised
+            return Gensim().timed(Corpus.find([self.corpus]), Context(threads=THREADS))
 
     def gensim_epoch(self):
-        if self.epoch is None:
-            with scratch() as folder:
-                self.epoch, _ = training.gensim_training(Corpus.find([self.corpus]), Word2Vec(epochs=1), folder)
-        return self.epoch
+        return self.gensim[0] / Gensim().epochs
+
+    def embedding(self):
+        if not (path := self.folder / "word2vec.emb").exists():
+            training.through_the_command_line(self, "word2vec", "--save", path)
+        return harness.load(path)
 
 
 if __name__ == "__main__":
@@ -49,9 +59,16 @@ if __name__ == "__main__":
     parser.add_argument("corpus")
     parser.add_argument("--other-corpus", help="text that nothing was tuned on")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the cache and the runs")
     arguments = parser.parse_args()
-    print(f"{platform.platform()}, {THREADS} threads\n\n| Step | Time | Peer | Ratio | |\n|---|--:|---|--:|---|")
-    state = State(arguments.corpus, arguments.other_corpus)
-    with threadpool_limits(THREADS):
+    print(
+        f"{platform.machine()}, {THREADS} threads\n\n| Step | Time | Peer | Ratio | |\n|---|--:|---|--:|---|"
+    )
+    with tempfile.TemporaryDirectory() as temporary, threadpool_limits(THREADS):
+        state = State(
+            arguments.corpus, arguments.other_corpus, (arguments.keep or Path(temporary)).absolute()
+        )
+        state.folder.mkdir(exist_ok=not arguments.keep)
+        os.environ["HARNESS_CACHE"] = str(state.folder / "cache")
         for name in arguments.only:
             SECTIONS[name](state)

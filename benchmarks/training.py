@@ -1,21 +1,22 @@
-"""Trainers and transforms, beside gensim's skip-gram."""
+"""Trainers and transforms, beside gensim's skip-gram. G is one epoch of that."""
+
+import json
 
 import numpy as np
-from gensim.models import Word2Vec as Peer
-from measure import THREADS, command, row, scratch, timed
+from harness.methods import Gensim, Word2Vec
+from harness.methods.core.cooccurrence import Cooccurrences
+from measure import THREADS, command, row, timed
 from threadpoolctl import threadpool_limits
 
 import harness
-from harness import methods, registry
+from harness import registry
 from harness.corpus import Corpus
 from harness.method import Context
-from harness.methods.baselines import write_lines
-from harness.methods.core.cooccurrence import Cooccurrences
-from harness.steps import metered
 
 GENSIM_DEFAULTS = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-3, "epochs": 5}
-TRANSFORMS = """concept-rotation polar sov parsimax spine ica ppa binary binary-ppa hard-debias strong-debias leace
-normalize"""
+TRANSFORMS = (
+    "concept-rotation polar sov parsimax spine ica ppa binary binary-ppa hard-debias strong-debias leace"
+)
 
 
 def quality(vectors):
@@ -23,84 +24,80 @@ def quality(vectors):
     return "similarity {:.1f}, analogy {:.1f}".format(*(each["value"] for each in results[:2]))
 
 
-def gensim_training(corpus, method, folder):
-    """Training alone: its vocabulary pass is not counted."""
-    write_lines(corpus, method.min_count, lines := folder / "lines.txt")
-    shared = method.model_dump(include={"window", "negative", "sample", "min_count"})
-    model = Peer(vector_size=method.dim, sg=1, workers=THREADS, **shared)
-    model.build_vocab(corpus_file=str(lines))
-    return timed(lambda: model.train(corpus_file=str(lines), total_words=model.corpus_total_words, epochs=method.epochs))[0], model.wv
-
-
-def compile_kernels(names):
+def compile_kernels(*names):
     for name in names:
         small = {key: 1 for key in ("epochs", "iterations") if key in registry.method(name).model_fields}
         registry.method(name)(dim=8, **small).train(Corpus.find(["starter"]), Context(threads=THREADS))
 
 
+def through_the_command_line(state, method, *more):
+    """The seconds that the run reports for training, and what its process took."""
+    words = "--corpus", state.corpus, "--threads", THREADS, "--out", state.folder / "out", "--json", *more
+    usage = command("run", "--method", method, "--task", "none", *words)
+    return json.loads(usage.output)["seconds"]["train"], usage
+
+
 def skipgram(state):
-    """At the standard settings, through the command line and the Python API."""
-    compile_kernels(["word2vec"])
-    with scratch() as folder:
-        seconds, peer = gensim_training(Corpus.find([state.corpus]), methods.Word2Vec(), folder)
-        state.epoch = seconds / methods.Word2Vec().epochs
-        row("gensim, 3 epochs", seconds, remark=quality(peer))
-        for name in "word2vec", "biimp":
-            options = {"corpus": state.corpus, "threads": THREADS, "out": folder / "out", "save": folder / "v.emb"}
-            trained = harness.run(name, "none", **options).seconds["train"]
-            row(f"`{name}`, training", trained, "gensim", seconds, quality(folder / "v.emb"))
-    with scratch() as folder:
-        words = "--corpus", state.corpus, "--threads", THREADS, "--out", folder / "out"
-        whole, peak, _ = command("run", "--method", "word2vec", "--task", "none", *words)
-        row("`word2vec`, the whole command from an empty cache", whole, "gensim's training", seconds, f"{peak:.0f} MB")
+    compile_kernels("word2vec")
+    _, peer = state.gensim
+    seconds = state.gensim_epoch() * Gensim().epochs
+    row("gensim, 3 epochs", seconds, remark=quality(peer))
+    for name in "word2vec", "biimp":
+        trained, usage = through_the_command_line(
+            state, name, "--save", saved := state.folder / f"{name}.emb"
+        )
+        row(f"`{name}`, training", trained, "gensim", seconds, quality(saved))
+        row(f"`{name}`, the whole command", usage.seconds, "gensim", seconds, f"{usage.resident_mb:.0f} MB")
 
 
 def defaults(state):
-    """At gensim's default settings, on other text if some is named."""
-    compile_kernels(["word2vec"])
-    method, corpus = methods.Word2Vec(**GENSIM_DEFAULTS), Corpus.find([state.other_corpus or state.corpus])
-    with scratch() as folder:
-        peer_seconds, peer = gensim_training(corpus, method, folder)
-        seconds, ours = timed(lambda: method.train(corpus, Context(threads=THREADS)))
-    row("`word2vec` at gensim's defaults", seconds, "gensim", peer_seconds, f"{quality(ours)}; gensim: {quality(peer)}")
+    """At gensim's default settings, through the Python API, on the other text if one is named."""
+    compile_kernels("word2vec")
+    corpus, context = Corpus.find([state.other_corpus or state.corpus]), Context(threads=THREADS)
+    peer_seconds, peer = Gensim(**GENSIM_DEFAULTS).timed(corpus, context)
+    seconds, ours = timed(lambda: Word2Vec(**GENSIM_DEFAULTS).train(corpus, context))
+    row(
+        "`word2vec` at gensim's defaults",
+        seconds,
+        "gensim",
+        peer_seconds,
+        f"{quality(ours)}; gensim: {quality(peer)}",
+    )
 
 
 def threads(state):
-    compile_kernels(["word2vec"])
+    compile_kernels("word2vec")
     corpus, matrix = Corpus.find([state.corpus]), np.ones((4000, 4000), np.float32)
     len(corpus)
     ours, theirs = {}, {}
     for count in 1, THREADS:
-        ours[count] = timed(lambda count=count: methods.Word2Vec(epochs=1).train(corpus, Context(threads=count)), 2)[0]
+        ours[count] = timed(lambda count=count: Word2Vec(epochs=1).train(corpus, Context(threads=count)))[0]
         with threadpool_limits(count):
-            theirs[count] = timed(lambda: matrix @ matrix, 4)[0]
-    remark = f"a matrix product gains {theirs[1] / theirs[THREADS]:.2f}x, training {ours[1] / ours[THREADS]:.2f}x"
-    row("`word2vec` epoch, two threads", ours[THREADS], "one thread", ours[1], remark)
+            theirs[count] = timed(lambda: matrix @ matrix, 3)[0]
+    remark = (
+        f"a matrix product gains {theirs[1] / theirs[THREADS]:.2f}x, training {ours[1] / ours[THREADS]:.2f}x"
+    )
+    row("`word2vec`, an epoch on two threads", ours[THREADS], "one thread", ours[1], remark)
 
 
-def _against_an_epoch(state, step, work, share=1):
-    with metered(THREADS) as usage:
-        work()
-    row(step, usage.seconds * share, "G", state.gensim_epoch(), f"{usage.peak_mb:.0f} MB")
+def _against_an_epoch(state, name):
+    seconds, usage = through_the_command_line(state, name)
+    epochs = getattr(registry.method(name)(), "epochs", 1)
+    step = f"`{name}`" + f", one of {epochs} epochs" * (epochs > 1)
+    row(step, seconds / epochs, "G", state.gensim_epoch(), f"{usage.resident_mb:.0f} MB")
 
 
 def trainers(state):
-    """Against G, one epoch of gensim's skip-gram. Trainers run for a few rounds, each of which costs the same."""
-    compile_kernels(["glove", "oiwe-ipg", "word2sense"])
-    state.gensim_epoch()
+    compile_kernels("glove", "oiwe-ipg", "word2sense")
     corpus = Corpus.find([state.corpus])
-    with scratch():
-        len(corpus)
-        _against_an_epoch(state, "`glove`, counting", lambda: Cooccurrences.count(corpus, 5, 1 / np.arange(1, 16), 1024, THREADS))
-        for name in "glove", "uniimp", "oiwe-ipg":
-            method = registry.method(name)(epochs=2)
-            _against_an_epoch(state, f"`{name}`, an epoch", lambda m=method: m.train(corpus, Context(threads=THREADS)), 1 / 2)
-        _against_an_epoch(state, "`word2sense`, all of it", lambda: methods.Word2Sense().train(corpus, Context(threads=THREADS)))
+    len(corpus)
+    seconds, _ = timed(lambda: Cooccurrences.count(corpus, 5, 1 / np.arange(1, 16), 1024, THREADS))
+    row("`glove`, counting", seconds, "G", state.gensim_epoch())
+    for name in "glove", "uniimp", "oiwe-ipg", "word2sense":
+        _against_an_epoch(state, name)
 
 
 def transforms(state):
-    base = state.embedding()
-    state.gensim_epoch()
+    state.embedding()
     for name in TRANSFORMS.split():
-        method = registry.method(name)()
-        _against_an_epoch(state, f"`{name}`", lambda method=method: method.apply(base, Context(threads=THREADS)))
+        _against_an_epoch(state, name)

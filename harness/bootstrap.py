@@ -144,7 +144,7 @@ STATISTICS: dict[str, tuple[Callable[..., Array], float]] = {
         (0, [balanced_mean, deviation, f1, distinct, mean_effect_size, tpr_gap, tnr_gap, gap]),
         (-100, [mean, pearson, spearman, mean_spearman, effect_size, difference]),
     ]
-    for function in functions  # type: ignore[attr-defined]
+    for function in functions
 }
 
 

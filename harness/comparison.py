@@ -34,14 +34,18 @@ def difference(task: str, metric: str, a: Items, b: Items) -> Difference | None:
     if not np.isfinite((change := second - first)[0]):
         return None
     low, high = bootstrap.interval(change[0], bootstrap.deviations(change[1:]))
-    return Difference(task, metric, float(first[0]), float(second[0]), float(change[0]), low, high, len(in_a), a.paired)
+    return Difference(
+        task, metric, float(first[0]), float(second[0]), float(change[0]), low, high, len(in_a), a.paired
+    )
 
 
 def compare(a: str, b: str, out: str | Path | None = None, details: bool = False) -> list[Difference]:
     """Run B's scores less run A's. A run is its id, the start of its id, or the label of its row."""
     store = Store(out, create=False)
     first, second = (store.record(store.find(name).run_id, outcomes=True) for name in (a, b))
-    others = {(result.comparable, score.metric): score.items for result in second.results for score in result.scores}
+    others = {
+        (result.comparable, score.metric): score.items for result in second.results for score in result.scores
+    }
     found = [
         difference(result.task, score.metric, score.items, other)
         for result in first.results

@@ -32,10 +32,12 @@ def _flat(table: Any) -> Any:
     """TOML reads `glove.epochs = 5` as a nested table."""
     if not isinstance(table, Mapping):
         return table
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         inner = value.items() if isinstance(value, Mapping) else [("", value)]
-        flat |= {f"{key}.{name}".rstrip("."): str(each) if isinstance(each, Path) else each for name, each in inner}
+        flat |= {
+            f"{key}.{name}".rstrip("."): str(each) if isinstance(each, Path) else each for name, each in inner
+        }
     return flat
 
 
@@ -65,8 +67,8 @@ class Config(BaseModel):
     vectors: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
     vocabulary: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_as_list)] = [1]
-    threads: int | None = Field(None, ge=1, le=1024)
-    checkpoint_seconds: float = Field(60, ge=0)
+    threads: int | None = Field(default=None, ge=1, le=1024)
+    checkpoint_seconds: float = Field(default=60, ge=0)
     set: Settings = {}
     grid: Annotated[dict[str, list[Any]], BeforeValidator(_flat)] = {}
 
@@ -120,7 +122,9 @@ def load(name: str | Path, seen: tuple[Path, ...] = ()) -> Config:
         config = Config.model_validate(table)
     except ValidationError as error:
         known = sorted(Config.model_fields.keys() - {"name", "inherited", "corpus_named"} | {"extends"})
-        raise InputError(f"{path}{line_of(str(error.errors()[0]['loc'][0]), text)}: {explain(error, known)}") from None
+        raise InputError(
+            f"{path}{line_of(str(error.errors()[0]['loc'][0]), text)}: {explain(error, known)}"
+        ) from None
     if not named:
         _anchor(config, path.parent)
     base = Config()
@@ -150,10 +154,14 @@ def _anchor(config: Config, folder: Path) -> None:
 
     config.corpus = [beside(name) for name in config.corpus]
     config.vectors, config.vocabulary = beside(config.vectors), beside(config.vocabulary)
-    config.tasks = ["".join([*task.partition(":")[:2], beside(task.partition(":")[2])]) for task in config.tasks]
+    config.tasks = [
+        "".join([*task.partition(":")[:2], beside(task.partition(":")[2])]) for task in config.tasks
+    ]
     for table in config.set, *(row.set for row in config.methods):
         table.update({key: beside(value) for key, value in table.items() if key.endswith(FILE_KEYS)})
-    config.grid |= {key: list(map(beside, each)) for key, each in config.grid.items() if key.endswith(FILE_KEYS)}
+    config.grid |= {
+        key: list(map(beside, each)) for key, each in config.grid.items() if key.endswith(FILE_KEYS)
+    }
 
 
 def resolve(options: Options) -> Config:

@@ -111,7 +111,9 @@ class Embedding:
         vectors.flags.writeable = False
         words = words if isinstance(words, Vocabulary) else Vocabulary(words)
         if vectors.ndim != 2 or len(vectors) != len(words):
-            raise ValueError(f"{len(words)} words need as many rows, but the array's shape is {vectors.shape}")
+            raise ValueError(
+                f"{len(words)} words need as many rows, but the array's shape is {vectors.shape}"
+            )
         vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
         vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits)
 
@@ -142,9 +144,11 @@ class Embedding:
         """How alike the vectors in two lists of rows are, by this embedding's own comparison."""
         if self.comparison == "cosine":
             return np.einsum("ij,ij->i", self.unit(left), self.unit(right), dtype=np.float64)
-        from scipy.spatial.distance import jensenshannon
+        from scipy.special import rel_entr
 
-        return -(np.nan_to_num(jensenshannon(self.vectors[left], self.vectors[right], axis=1)) ** 2)
+        first, second = self.vectors[left].astype(float), self.vectors[right].astype(float)
+        middle = (first + second) / 2
+        return -(rel_entr(first, middle) + rel_entr(second, middle)).sum(axis=1) / 2
 
     def with_vectors(self, vectors: Array, labels: Mapping[Pole, Concept] | None = None) -> "Embedding":
         """The same words in a new space. Labels are lost unless the caller knows that they still hold."""
@@ -155,6 +159,10 @@ class Embedding:
         return replace(self, labels=labels, taught=taught, holdout=holdout and self.holdout is not False)
 
     def restrict(self, words: Iterable[str]) -> "Embedding":
-        rows = np.sort([self.words.exact[word] for word in set(words) if word in self.words.exact]).astype(int)
+        rows = np.sort([self.words.exact[word] for word in set(words) if word in self.words.exact]).astype(
+            int
+        )
         bits = self.bits and replace(self.bits, packed=self.bits.packed[rows])
-        return replace(self, words=Vocabulary(self.words[i] for i in rows), vectors=self.vectors[rows], bits=bits)
+        return replace(
+            self, words=Vocabulary(self.words[i] for i in rows), vectors=self.vectors[rows], bits=bits
+        )

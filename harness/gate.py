@@ -25,7 +25,9 @@ from .scores import Model
 
 FORMAT = 1
 CHECKED_SEEDS, NOISE_SEEDS = [1, 2, 3], 8
-FALSE_ALARMS = 0.01  # the chance that an unchanged program fails on any score, if every seed acted like a new one
+FALSE_ALARMS = (
+    0.01  # the chance that an unchanged program fails on any score, if every seed acted like a new one
+)
 HEADERS = ["", "method", "task", "metric", "expected", "found", "tolerance"]
 
 
@@ -58,7 +60,9 @@ class Finding:
     tolerance: float
 
     def cells(self) -> list[str]:
-        numbers = ["" if each is None else f"{each:.3f}" for each in (self.expected, self.found, self.tolerance)]
+        numbers = [
+            "" if each is None else f"{each:.3f}" for each in (self.expected, self.found, self.tolerance)
+        ]
         return [self.status, self.method, self.task, self.metric, *numbers]
 
 
@@ -70,7 +74,10 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return self.report.to_json() | {"passed": self.passed, "findings": [asdict(each) for each in self.findings]}
+        return self.report.to_json() | {
+            "passed": self.passed,
+            "findings": [asdict(each) for each in self.findings],
+        }
 
 
 class Observation(NamedTuple):
@@ -79,11 +86,16 @@ class Observation(NamedTuple):
     floor: float  # a drop too small to matter, for scores that seeds hardly move
 
 
-def _observe(method: list[str] | None, task: list[str], options: dict[str, Any]) -> tuple[Report, dict[Any, dict[int, Observation]]]:
+def _observe(
+    method: list[str] | None, task: list[str], options: dict[str, Any]
+) -> tuple[Report, dict[Any, dict[int, Observation]]]:
     """Every gated score by (row, task, metric) and seed. Embeddings and scores go to a cache of their own."""
     plan = make_plan(method, task, cast(Options, options))
     cache.root().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache.root()) as folder, executor_for(options.get("scheduler")) as executor:
+    with (
+        tempfile.TemporaryDirectory(dir=cache.root()) as folder,
+        executor_for(options.get("scheduler")) as executor,
+    ):
         cells = [replace(cell, workspace=Path(folder)) for cell in plan.cells]
         report = execute(replace(plan, cells=cells), None, executor)
     # Rows go by method and position, so that a changed parameter shows as a changed score.
@@ -95,10 +107,14 @@ def _observe(method: list[str] | None, task: list[str], options: dict[str, Any])
     for record in report.records:
         for step, curve in record.build.curves.items():
             loss = statistics.fmean(curve[-math.ceil(len(curve) / 3) :])
-            seen[names[record.row], "training", f"loss.{step}"][record.seed] = Observation(loss, -1, abs(loss) / 200)
+            seen[names[record.row], "training", f"loss.{step}"][record.seed] = Observation(
+                loss, -1, abs(loss) / 200
+            )
         for result in record.results:
             for score in (score for score in result.scores if score.metric in result.shown):
-                observation = Observation(score.value, result.shown[score.metric].direction, (score.high - score.low) / 8)
+                observation = Observation(
+                    score.value, result.shown[score.metric].direction, (score.high - score.low) / 8
+                )
                 seen[names[record.row], result.task, score.metric][record.seed] = observation
     return report, seen
 
@@ -113,7 +129,12 @@ def _record(path: Path, method: list[str] | None, task: list[str], options: dict
 
     seeds = resolve(cast(Options, options)).seeds
     seeds = list(dict.fromkeys(seeds if "seed" in options or len(seeds) > 1 else CHECKED_SEEDS))
-    measured = seeds + [seed for seed in range(1, 2 * NOISE_SEEDS) if seed not in seeds][: max(0, NOISE_SEEDS - len(seeds))]
+    measured = (
+        seeds
+        + [seed for seed in range(1, 2 * NOISE_SEEDS) if seed not in seeds][
+            : max(0, NOISE_SEEDS - len(seeds))
+        ]
+    )
     report, seen = _observe(method, task, options | {"seed": measured})
     seen = {key: by_seed for key, by_seed in seen.items() if len(by_seed) == len(measured)}
     if _problems(report) or not seen:
@@ -129,11 +150,15 @@ def _record(path: Path, method: list[str] | None, task: list[str], options: dict
         )
         for key, by_seed in seen.items()
     ]
-    kept = {name: value for name, value in options.items() if name not in ("out", "scheduler")} | {"seed": seeds}
+    kept = {name: value for name, value in options.items() if name not in ("out", "scheduler")} | {
+        "seed": seeds
+    }
     with cache.atomic(path) as draft:
         baseline = Baseline(method=method, task=task, options=kept, scores=scores)
         draft.write_text(baseline.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    return Verdict(True, f"Recorded {len(scores)} scores in {path}, with the noise of {len(measured)} seeds.", report)
+    return Verdict(
+        True, f"Recorded {len(scores)} scores in {path}, with the noise of {len(measured)} seeds.", report
+    )
 
 
 def _read(path: Path) -> Baseline:
@@ -160,7 +185,11 @@ def check(
 ) -> Verdict:
     """What is not given here is taken from the baseline. Writes OUT/check/junit.xml and summary.md."""
     path = Path(baseline)
-    old = Baseline(method=None, task=["all"], options={}, scores=[]) if update and not path.exists() else _read(path)
+    old = (
+        Baseline(method=None, task=["all"], options={}, scores=[])
+        if update and not path.exists()
+        else _read(path)
+    )
     methods, tasks = names_in(method) if method else old.method, names_in(task) if task else old.task
     merged = old.options | {name: value for name, value in options.items() if value is not None}
     if "set" in old.options:
@@ -171,13 +200,24 @@ def check(
     report, seen = _observe(methods, tasks, merged)
     findings, seeds = [], set(resolve(cast(Options, merged)).seeds)
     for each in old.scores:
-        values = [observation.value for observation in seen.get((each.method, each.task, each.metric), {}).values()]
+        values = [
+            observation.value for observation in seen.get((each.method, each.task, each.metric), {}).values()
+        ]
         found = statistics.fmean(values) if len(values) == len(seeds) else None
-        status = "missing" if found is None else "dropped" if each.direction * (each.value - found) > each.tolerance else "ok"
-        findings.append(Finding(each.method, each.task, each.metric, status, each.value, found, each.tolerance))
+        status = (
+            "missing"
+            if found is None
+            else "dropped"
+            if each.direction * (each.value - found) > each.tolerance
+            else "ok"
+        )
+        findings.append(
+            Finding(each.method, each.task, each.metric, status, each.value, found, each.tolerance)
+        )
     counts, problems = Counter(finding.status for finding in findings), _problems(report)
     passed = counts["ok"] == len(findings) and not problems
-    tally = f"{counts['ok']} ok, {counts['dropped']} dropped, {counts['missing']} missing, {len(problems)} could not run"
+    tally = ", ".join(f"{counts[status]} {status}" for status in ("ok", "dropped", "missing"))
+    tally += f", {len(problems)} could not run"
     verdict = Verdict(passed, f"The gate {'passes' if passed else 'fails'}: {tally}.", report, findings)
     _write_reports(verdict, Path(options.get("out") or "harness-out") / "check")
     return verdict
@@ -186,9 +226,13 @@ def check(
 def _write_reports(verdict: Verdict, folder: Path) -> None:
     problems, bad = _problems(verdict.report), [each for each in verdict.findings if each.status != "ok"]
     totals = {"tests": len(verdict.findings) + len(problems), "failures": len(bad), "errors": len(problems)}
-    suite = ElementTree.Element("testsuite", {name: str(count) for name, count in totals.items()}, name="harness")
+    suite = ElementTree.Element(
+        "testsuite", {name: str(count) for name, count in totals.items()}, name="harness"
+    )
     for each in verdict.findings:
-        case = ElementTree.SubElement(suite, "testcase", classname=each.method, name=printable(f"{each.task} {each.metric}"))
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=each.method, name=printable(f"{each.task} {each.metric}")
+        )
         if each.status != "ok":
             message = f"{each.status}: expected {each.expected} within {each.tolerance}, found {each.found}"
             ElementTree.SubElement(case, "failure", message=message)

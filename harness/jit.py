@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache as memoize
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from . import cache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+f32: Any = np.float32  # around a constant, it keeps a kernel's arithmetic from widening to 64 bits
 
 # All of fastmath but the promise of finite values: a diverged run has to show as one.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}

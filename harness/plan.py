@@ -107,7 +107,9 @@ def _keys_of(kinds: Iterable[type[Method]]) -> set[str]:
     return {prefix + key for kind in kinds for key in kind.model_fields for prefix in ("", f"{kind.name}.")}
 
 
-def _check_keys(config: Config, settings: Mapping[str, Any], rows: list[Row], used: set[type[Method]]) -> None:
+def _check_keys(
+    config: Config, settings: Mapping[str, Any], rows: list[Row], used: set[type[Method]]
+) -> None:
     task_keys = {f"{task.family}.{key}" for task in registry.tasks().values() for key in task.options}
     anywhere = _keys_of(registry.methods().values()) | task_keys
     for key in [*config.set, *config.grid, *(key for row in rows for key in row.set)]:
@@ -167,7 +169,9 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
     checksum = memoize(lambda file: cache.checksum(data.fetch(file)))
     cells: dict[str, Cell] = {}
     skipped: dict[str, str] = {}
-    for (row, chain), point in itertools.product(zip(rows, chains, strict=True), itertools.product(*grid.values())):
+    for (row, chain), point in itertools.product(
+        zip(rows, chains, strict=True), itertools.product(*grid.values())
+    ):
         base = [*config.inherited, config.set]
         layers = [*base, row.set, dict(zip(grid, point, strict=True)), settings]
         steps = tuple(configure(kind, layers) for kind in chain)

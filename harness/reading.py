@@ -55,7 +55,10 @@ class Reader:
     def _inferred(self) -> dict[Pole, str]:
         if not self.groups:
             return {}
-        names, best = list(self.groups), np.argmax([self.fit(words) for words in self.groups.values()], axis=0)
+        names, best = (
+            list(self.groups),
+            np.argmax([self.fit(words) for words in self.groups.values()], axis=0),
+        )
         return {pole: names[index] for pole, index in zip(self.poles, best, strict=True)}
 
     def label(self, pole: Pole) -> Label:
@@ -66,7 +69,9 @@ class Reader:
     def top_words(self, pole: Pole, count: int, among: int | None = None) -> list[tuple[str, bool]]:
         """The strongest words, each with whether it was taught to this pole."""
         values = pole.sign * self.embedding.vectors[:among, pole.dim]
-        rows = np.flatnonzero(values >= np.partition(values, -min(count, len(values)))[-min(count, len(values))])
+        rows = np.flatnonzero(
+            values >= np.partition(values, -min(count, len(values)))[-min(count, len(values))]
+        )
         rows = rows[np.argsort(-values[rows], kind="stable")[:count]]
         taught = set(self.embedding.labels[pole].words if pole in self.embedding.labels else ())
         return [(word := self.embedding.words[row], word in taught) for row in rows if values[row] > 0]
@@ -78,7 +83,9 @@ def write_summary(embedding: Embedding, source: str, path: Path) -> None:
     poles = []
     for pole in reader.poles:
         top = reader.top_words(pole, WORDS_A_POLE, FREQUENT)
-        poles.append([*pole, *reader.label(pole), [word for word, _ in top], [int(taught) for _, taught in top]])
+        poles.append(
+            [*pole, *reader.label(pole), [word for word, _ in top], [int(taught) for _, taught in top]]
+        )
     words = embedding.words[:SUMMARY_WORDS]
     strengths = reader.strengths(np.arange(len(words)))
     strongest = np.argsort(-strengths, axis=1)[:, :POLES_A_WORD]

@@ -52,10 +52,14 @@ class Record(Model):
         return score_rows(self.results, self.method, self.seed, run)
 
     def value(self, task: str, metric: str) -> float | None:
-        return next((row["value"] for row in self.rows() if (row["task"], row["metric"]) == (task, metric)), None)
+        return next(
+            (row["value"] for row in self.rows() if (row["task"], row["metric"]) == (task, metric)), None
+        )
 
 
-def score_rows(results: list[Result], method: str, seed: int | None, run: dict[str, Any]) -> list[dict[str, Any]]:
+def score_rows(
+    results: list[Result], method: str, seed: int | None, run: dict[str, Any]
+) -> list[dict[str, Any]]:
     return [
         {"method": method, "seed": seed, "task": result.task, "metric": score.metric}
         | {name: getattr(score, name) for name in ("value", "low", "high", "coverage")}
@@ -81,7 +85,9 @@ class Report:
     absent: list[dict[str, Any]] = field(default_factory=list)  # undefined scores, with the reason
     unavailable: list[dict[str, Any]] = field(default_factory=list)  # datasets that cannot be had
     failed: list[dict[str, Any]] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(["corpus", "train", "evaluate"], 0.0))
+    seconds: dict[str, float] = field(
+        default_factory=lambda: dict.fromkeys(["corpus", "train", "evaluate"], 0.0)
+    )
     notes: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list, repr=False)
     exit_status: int = 0
@@ -101,4 +107,7 @@ class Report:
         self.exit_status = max(self.exit_status, exit_status)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("results", "unavailable", "seconds", "absent", "failed", "notes")}
+        return {
+            name: getattr(self, name)
+            for name in ("results", "unavailable", "seconds", "absent", "failed", "notes")
+        }

@@ -55,7 +55,14 @@ def run(
     return report
 
 
-def evaluate(vectors_: Any, /, tasks: str | Sequence[str] = "all", *, config: str | Path = "standard", set: dict[str, Any] | None = None) -> Report:
+def evaluate(
+    vectors_: Any,
+    /,
+    tasks: str | Sequence[str] = "all",
+    *,
+    config: str | Path = "standard",
+    set: dict[str, Any] | None = None,
+) -> Report:
     """Score a path, gensim's `KeyedVectors`, an `Embedding` or a (words, array) pair. Nothing is logged."""
     settings = load(config)
     selection = select_tasks(names_in(tasks), settings, [*settings.inherited, settings.set, set or {}])
@@ -99,7 +106,9 @@ def execute(plan: Plan, store: Store | None, executor: Executor) -> Report:
     prepare_corpus(pending, report)
 
     concepts = reading.concepts_at_hand(plan.config.suite) if store and tasks else None
-    for index, outcome in executor.each(steps.perform, [(cell, tasks, vocabulary, concepts) for cell in pending]):
+    for index, outcome in executor.each(
+        steps.perform, [(cell, tasks, vocabulary, concepts) for cell in pending]
+    ):
         cell = pending[index]
         if isinstance(outcome, Exception):
             _fail(cell, outcome, store, report)
@@ -184,7 +193,9 @@ def _settle_vocabulary(
 
 def _full_command(cell: Cell, plan: Plan) -> str:
     words = ["--seed", str(cell.seed), "--task", ",".join(plan.selection.names)]
-    words += [word for key, value in plan.selection.settings.items() for word in ("--set", f"{key}={text(value)}")]
+    words += [
+        word for key, value in plan.selection.settings.items() for word in ("--set", f"{key}={text(value)}")
+    ]
     if plan.config.vocabulary:
         words += ["--vocabulary", plan.config.vocabulary]
     return f"{cell.command} {shlex.join(words)}"

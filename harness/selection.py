@@ -78,10 +78,16 @@ def select_tasks(names: Sequence[str], config: Config, layers: Iterable[Mapping[
     settings = {key: value for layer in layers for key, value in layer.items()}
     selection = Selection(list(names))
     for task in {task.name: task for name in names for task in _expand(name, config)}.values():
-        options = {key: settings[f"{task.family}.{key}"] for key in task.options if f"{task.family}.{key}" in settings}
+        options = {
+            key: settings[f"{task.family}.{key}"]
+            for key in task.options
+            if f"{task.family}.{key}" in settings
+        }
         selection.settings |= {f"{task.family}.{key}": value for key, value in options.items()}
         try:
-            selection.ready.append(ReadyTask.of(task.model_validate(dict(task) | options) if options else task))
+            selection.ready.append(
+                ReadyTask.of(task.model_validate(dict(task) | options) if options else task)
+            )
         except ValidationError as error:
             raise InputError(f"{task.family}: {explain(error)}") from None
         except Unavailable as error:

@@ -139,7 +139,9 @@ def restriction_key(vocabulary: Sequence[str] | None) -> str:
     return "" if vocabulary is None else cache.key(sorted(vocabulary))
 
 
-def perform(cell: Cell, tasks: Sequence[ReadyTask], vocabulary: Sequence[str] | None, concepts: str | None) -> Outcome:
+def perform(
+    cell: Cell, tasks: Sequence[ReadyTask], vocabulary: Sequence[str] | None, concepts: str | None
+) -> Outcome:
     """Build and score a cell. With `concepts` to infer labels from, also describe its dimensions."""
     start = time.perf_counter()
     path, built = build(cell)

@@ -68,7 +68,7 @@ class Store:
             store.engine.dispose()
 
     def _follow_move(self) -> None:
-        """MLflow keeps absolute addresses of artifacts, which are wrong once the folder is moved or copied."""
+        """MLflow keeps absolute addresses of artifacts, which go wrong when the folder is moved."""
         here = (self.folder / "artifacts").as_uri()
         with closing(sqlite3.connect(self.database, timeout=60)) as database, database:
             query = "SELECT artifact_location FROM experiments WHERE name = ? AND artifact_location != ?"
@@ -122,7 +122,9 @@ class Store:
         with self.artifact(run_id, OUTCOMES if outcomes else RECORD) as path:
             record = Record.model_validate_json(path.read_bytes())
         if record.format > FORMAT:
-            raise InputError(f"run {run_id} has format {record.format}, from a later release: upgrade harness")
+            raise InputError(
+                f"run {run_id} has format {record.format}, from a later release: upgrade harness"
+            )
         return record
 
     def records(self, **tags: str) -> list[Record]:
@@ -140,7 +142,9 @@ class Store:
     def find(self, name: str) -> Record:
         """By run id, the start of one, or the label of a row, which means its newest run."""
         records = self.records()
-        by_label = [each for each in records if each.label == name] or [each for each in records if each.method == name]
+        by_label = [each for each in records if each.label == name] or [
+            each for each in records if each.method == name
+        ]
         by_id = [record for record in records if len(name) >= 4 and record.run_id.startswith(name)]
         if len(by_id) > 1 and not by_label:
             raise InputError(f"{len(by_id)} runs start with {name}: give more of the id")
@@ -153,7 +157,9 @@ class Store:
 
         tags = {"harness.format": str(FORMAT), "harness.kind": kind, **tags}
         run = self.client.create_run(self.experiment, run_name=name[:250], tags=tags)
-        self.client.log_batch(run.info.run_id, params=[Param(_name(k), str(v)[:6000]) for k, v in params.items()])
+        self.client.log_batch(
+            run.info.run_id, params=[Param(_name(k), str(v)[:6000]) for k, v in params.items()]
+        )
         return run.info.run_id
 
     def log(self, record: Record, embedding: Path | None, reading: Path | None) -> Record:
@@ -168,7 +174,10 @@ class Store:
             tags = {"harness.cell": record.cell, "harness.digest": record.build.digest}
             run_id = self.write(record, "result", tags)
             if embedding:
-                holders = (run.data.tags.get("harness.embedding_run") for run in self.search(digest=record.build.digest))
+                holders = (
+                    run.data.tags.get("harness.embedding_run")
+                    for run in self.search(digest=record.build.digest)
+                )
                 if not (holder := next(filter(None, holders), None)):
                     self.client.log_artifact(holder := run_id, str(embedding))
                 self.client.set_tag(run_id, "harness.embedding_run", holder)

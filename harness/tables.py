@@ -74,7 +74,9 @@ def _delimited(path: Path, separators: str) -> Iterator[Row]:
 
 
 def _parse(text: str, separator: str, quoting: Any) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
     rows, line = [], 1
     try:
         for cells in reader:
@@ -123,7 +125,9 @@ def read_table(
                 raise InputError(f"{path}, line {line}: the {column.names[0]} is missing")
             if column.kind == "number":
                 if (value := number(values[index])) is None:
-                    raise InputError(f"{path}, line {line}: the {column.names[0]} {values[index]!r} is no number")
+                    raise InputError(
+                        f"{path}, line {line}: the {column.names[0]} {values[index]!r} is no number"
+                    )
                 values[index] = value
         table.append((line, values))
     if not table:
@@ -151,7 +155,9 @@ def _by_content(
         for place in range(max(len(row.cells) for row in sample))
     }
     free = [place for place, cells in content.items() if 2 * len(cells) > len(sample)]
-    if len(free) > len(columns) and content[free[0]] in ([str(i + s) for i in range(len(sample))] for s in (0, 1, 2)):
+    if len(free) > len(columns) and content[free[0]] in (
+        [str(i + s) for i in range(len(sample))] for s in (0, 1, 2)
+    ):
         free.pop(0)  # the rows are numbered
     if len(free) != len(columns):
         raise InputError(
@@ -180,4 +186,6 @@ def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
     if column.kind != "label":
         return column.kind == "number" and not re.match(r"\W*\d", cell)
     counts = Counter(map(str.lower, below))
-    return cell.lower() not in counts and (_plain(cell) in map(_plain, column.names) or min(counts.values()) > 1)
+    return cell.lower() not in counts and (
+        _plain(cell) in map(_plain, column.names) or min(counts.values()) > 1
+    )

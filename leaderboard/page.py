@@ -41,7 +41,9 @@ def render(boards: Sequence[Board], store: Store) -> str:
     described, room = [describe(board, details=False) for board in boards], EXPLORER_BYTES
     # The best rows of every board come first, since there may not be room for all.
     for position in range(PICTURED_ROWS):
-        for board, data in ((board, data) for board, data in zip(boards, described, strict=True) if position < len(board.rows)):
+        for board, data in (
+            (board, data) for board, data in zip(boards, described, strict=True) if position < len(board.rows)
+        ):
             row, shown = board.rows[position], data["rows"][position]
             shown["pictures"] = row.pictures
             if row.newest.has_reading and room > 0:
@@ -50,7 +52,9 @@ def render(boards: Sequence[Board], store: Store) -> str:
                 if (room := room - len(reading)) >= 0:
                     shown["reading"] = reading
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8") if boards else ""
+    plotly = (
+        (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8") if boards else ""
+    )
     return environment.get_template("index.html").render(
         boards=described, rule=RULE, no_runs=NO_RUNS, published=published(), plotly=plotly
     )

@@ -11,15 +11,15 @@ import numpy as np
 
 from harness.bootstrap import RESAMPLES
 from harness.embedding import Array
+from harness.pareto import undominated
 from harness.records import Record
 from harness.scores import Result, Scale, Score
 from harness.task import family_of
-from harness.trials import undominated
 
 QUALITY = ("similarity", "analogy", "classification", "categorization")
 ORDER = (*QUALITY, "interpretability", "fairness")
 RULE = (
-    "Each ranked score becomes 0 to 100 points, where more is better. A family is the mean of its datasets, and "
+    "Each ranked score becomes 0 to 100 points, more being better. A family is the mean of its datasets, and "
     "overall is the mean of the families. A score that a row lacks counts as 0. Quality is the mean of "
     "similarity, analogy, classification and categorization. Ranks carry 95% intervals from a bootstrap over "
     "items, paired across rows, and over seeds. Noise has no bias, so read fairness beside the random row."
@@ -35,7 +35,9 @@ class Estimate(NamedTuple):
     def of(cls, draws: Array) -> "Estimate":
         """From a value followed by its resamples."""
         ordered, tail = np.sort(draws[1:]), len(draws) // 40
-        return cls(float(draws[0]), float(min(ordered[tail], draws[0])), float(max(ordered[-1 - tail], draws[0])))
+        return cls(
+            float(draws[0]), float(min(ordered[tail], draws[0])), float(max(ordered[-1 - tail], draws[0]))
+        )
 
 
 class Pooled(NamedTuple):
@@ -77,7 +79,9 @@ class Board:
     tokens: int | None
     words: int  # in the vocabulary that its ranked rows share
     families: list[str]
-    results: dict[str, Result]  # the newest of each task, which says what is comparable and which way is better
+    results: dict[
+        str, Result
+    ]  # the newest of each task, which says what is comparable and which way is better
     rows: list[Row]
 
 
@@ -91,7 +95,9 @@ def _grouped(records: Iterable[Record], key: Any) -> list[list[Record]]:
 def boards_of(records: Sequence[Record]) -> list[Board]:
     """One board a corpus, and one for all outside vectors. `records` come newest first."""
     scored = (record for record in records if record.results)
-    boards = [_board(group) for group in _grouped(scored, lambda record: record.trained and record.source_checksum)]
+    boards = [
+        _board(group) for group in _grouped(scored, lambda record: record.trained and record.source_checksum)
+    ]
     return sorted(boards, key=lambda board: -len(board.rows))
 
 
@@ -108,17 +114,25 @@ def _board(records: list[Record]) -> Board:
 
     counted: dict[str, dict[str, dict[str, Scale]]] = defaultdict(dict)  # by family, task and metric
     for task, result in newest.items():
-        scales = {metric: scale for metric, scale in result.headline.items() if any((task, metric) in row.scores for row in ranked)}
+        scales = {
+            metric: scale
+            for metric, scale in result.headline.items()
+            if any((task, metric) in row.scores for row in ranked)
+        }
         if result.ranked and scales:
             counted[family_of(task)][task] = scales
     overall = {id(row): _summarise(row, counted) for row in rows}
 
     table = np.round([overall[id(row)] for row in ranked], 9)
-    ranks = np.array([len(column) + 1 - np.searchsorted(np.sort(column), column, "right") for column in table.T]).T
+    ranks = np.array(
+        [len(column) + 1 - np.searchsorted(np.sort(column), column, "right") for column in table.T]
+    ).T
     for row, draws in zip(ranked, ranks, strict=True):
         row.rank = Estimate.of(draws)
     if "interpretability" in counted and counted.keys() & QUALITY:
-        for index in undominated([(row.families["quality"].value, row.families["interpretability"].value) for row in ranked]):
+        for index in undominated(
+            [(row.families["quality"].value, row.families["interpretability"].value) for row in ranked]
+        ):
             ranked[index].on_front = True
     rows.sort(key=lambda row: (row.rank is None, -row.families["overall"].value, row.label))
     families = sorted(counted, key=lambda name: ORDER.index(name) if name in ORDER else len(ORDER))
@@ -131,7 +145,9 @@ def _name(rows: list[Row]) -> None:
     alike = defaultdict(list)
     for row in rows:
         record = row.newest
-        alike[record.label if record.trained else f"{record.label} on {record.source}", record.vocabulary].append(row)
+        alike[
+            record.label if record.trained else f"{record.label} on {record.source}", record.vocabulary
+        ].append(row)
     for (label, _), group in alike.items():
         first = group[0].newest.params
         keys = [key for key in first if any(row.newest.params.get(key) != first[key] for row in group)]
@@ -152,9 +168,13 @@ def _pool(row: Row, newest: dict[str, Result]) -> None:
         for picture in result.pictures:
             row.pictures.setdefault(picture.name, {"task": task, "data": picture.data})
 
-    seed_draws = np.random.default_rng(zlib.crc32(row.newest.row.encode())).random((RESAMPLES, len(row.seeds)))
+    seed_draws = np.random.default_rng(zlib.crc32(row.newest.row.encode())).random(
+        (RESAMPLES, len(row.seeds))
+    )
     for key, scores in by_seed.items():
-        value, low, high, coverage = (fmean(getattr(s, name) for s in scores) for name in ("value", "low", "high", "coverage"))
+        value, low, high, coverage = (
+            fmean(getattr(s, name) for s in scores) for name in ("value", "low", "high", "coverage")
+        )
         draws, count = None, len(scores)
         if all(score.deviations is not None for score in scores):
             spread = np.mean([score.deviations for score in scores], axis=0, dtype=float)
@@ -181,10 +201,15 @@ def _summarise(row: Row, counted: dict[str, dict[str, dict[str, Scale]]]) -> Arr
         return sum(parts, nothing) / max(len(parts), 1)
 
     draws = {
-        family: mean([mean([points(task, *each) for each in scales.items()]) for task, scales in tasks.items()])
+        family: mean(
+            [mean([points(task, *each) for each in scales.items()]) for task, scales in tasks.items()]
+        )
         for family, tasks in counted.items()
     }
-    draws |= {"overall": mean(list(draws.values())), "quality": mean([draws[name] for name in QUALITY if name in draws])}
+    draws |= {
+        "overall": mean(list(draws.values())),
+        "quality": mean([draws[name] for name in QUALITY if name in draws]),
+    }
     row.families = {name: Estimate.of(each) for name, each in draws.items()}
     row.coverage = fmean(coverages) if coverages else 0
     return draws["overall"]

@@ -27,12 +27,28 @@ def as_markdown_page(boards: Sequence[Board]) -> str:
         tokens = f"{board.tokens:,} tokens. " if board.tokens else ""
         parts += [f"## {as_markdown(board.title)}\n", f"{tokens}Ranked rows share {board.words:,} words.\n"]
         names = ["overall", *board.families]
-        headers = ["rank", "method", *names, "missing", "coverage", "words", "bytes a word", "seconds", "seeds", "run"]
+        headers = [
+            "rank",
+            "method",
+            *names,
+            "missing",
+            "coverage",
+            "words",
+            "bytes a word",
+            "seconds",
+            "seeds",
+            "run",
+        ]
         rows = [
             [
                 *(rank_text(row.rank), row.label, *(f"{row.families[name].value:.1f}" for name in names)),
                 *(str(len(row.missing) or ""), f"{row.coverage:.0%}", f"{row.newest.words:,}"),
-                *(f"{row.newest.bytes_per_word:.0f}", f"{row.seconds:.0f}", str(len(row.seeds)), row.newest.run_id[:8]),
+                *(
+                    f"{row.newest.bytes_per_word:.0f}",
+                    f"{row.seconds:.0f}",
+                    str(len(row.seeds)),
+                    row.newest.run_id[:8],
+                ),
             ]
             for row in board.rows
         ]
@@ -48,13 +64,21 @@ def describe_row(row: Row, board: Board, details: bool) -> dict[str, Any]:
     record = row.newest
     return {
         "label": row.label,
-        **{name: getattr(record, name) for name in ("method", "params", "command", "words", "dim", "bytes_per_word")},
+        **{
+            name: getattr(record, name)
+            for name in ("method", "params", "command", "words", "dim", "bytes_per_word")
+        },
         **{name: getattr(row, name) for name in ("seeds", "seconds", "coverage", "missing", "on_front")},
         "run_ids": [each.run_id for each in row.records],
         "rank": row.rank and {name: int(value) for name, value in row.rank._asdict().items()},
         "families": {name: _numbers(estimate) for name, estimate in row.families.items()},
         "scores": [
-            {"task": task, "metric": metric, **_numbers(pooled.estimate), "coverage": round(pooled.coverage, 4)}
+            {
+                "task": task,
+                "metric": metric,
+                **_numbers(pooled.estimate),
+                "coverage": round(pooled.coverage, 4),
+            }
             for (task, metric), pooled in row.scores.items()
             if details or metric in board.results[task].shown
         ],
@@ -73,7 +97,9 @@ def describe(board: Board, details: bool = True) -> dict[str, Any]:
 
 
 def as_json(boards: Sequence[Board]) -> str:
-    return json.dumps({"format": FORMAT, "rule": RULE, "boards": list(map(describe, boards))}, allow_nan=False)
+    return json.dumps(
+        {"format": FORMAT, "rule": RULE, "boards": list(map(describe, boards))}, allow_nan=False
+    )
 
 
 def as_csv(boards: Sequence[Board]) -> str:
@@ -85,12 +111,23 @@ def as_csv(boards: Sequence[Board]) -> str:
             line: dict[str, Any] = {"board": board.title, "method": row.label}
             line |= dict(zip(("rank", "rank_low", "rank_high"), map(int, row.rank or ()), strict=False))
             line |= {name: round(estimate.value, 4) for name, estimate in row.families.items()}
-            line |= {"missing": len(row.missing), "coverage": round(row.coverage, 4), "words": record.words, "dim": record.dim}
-            line |= {"bytes_per_word": round(record.bytes_per_word, 1), "seconds": round(row.seconds, 1), "seeds": len(row.seeds)}
+            line |= {
+                "missing": len(row.missing),
+                "coverage": round(row.coverage, 4),
+                "words": record.words,
+                "dim": record.dim,
+            }
+            line |= {
+                "bytes_per_word": round(record.bytes_per_word, 1),
+                "seconds": round(row.seconds, 1),
+                "seeds": len(row.seeds),
+            }
             line |= {"run_id": record.run_id, "command": record.command}
             shown = ((key, each) for key, each in row.scores.items() if key[1] in board.results[key[0]].shown)
             line |= {as_cell(" ".join(key)): round(pooled.estimate.value, 4) for key, pooled in shown}
-            lines.append({name: as_cell(value) if isinstance(value, str) else value for name, value in line.items()})
+            lines.append(
+                {name: as_cell(value) if isinstance(value, str) else value for name, value in line.items()}
+            )
     columns = dict.fromkeys(["board", "method", "rank", *(name for line in lines for name in line)])
     writer = csv.DictWriter(text := io.StringIO(), list(columns), lineterminator="\n")
     writer.writeheader()

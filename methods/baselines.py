@@ -1,6 +1,7 @@
 """Rows to compare with: the floor, the reference trainer, and outside vectors as they are."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,10 @@ class Gensim(SkipGramSettings):
     citation = "Řehůřek & Sojka 2010"
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
+        return self.timed(corpus, context)[1]
+
+    def timed(self, corpus: Corpus, context: Context) -> tuple[float, Embedding]:
+        """With the seconds that training alone took, after the text was written and its words counted."""
         from gensim.models import Word2Vec
         from gensim.models.callbacks import CallbackAny2Vec
 
@@ -63,10 +68,14 @@ class Gensim(SkipGramSettings):
             def on_epoch_end(self, model: Word2Vec) -> None:
                 advance(1)
 
-        shared = self.model_dump(include={"window", "negative", "sample", "epochs", "min_count"})
+        shared = self.model_dump(include={"window", "negative", "sample", "min_count"})
         renamed = {"vector_size": self.dim, "alpha": self.learning_rate, "workers": context.threads}
+        model = Word2Vec(sg=1, seed=context.seed, **shared, **renamed)
         with tempfile.TemporaryDirectory() as folder, progress("Training gensim", self.epochs) as advance:
             write_lines(corpus, self.min_count, lines := Path(folder) / "lines.txt")
-            model = Word2Vec(corpus_file=str(lines), sg=1, seed=context.seed, callbacks=[Ticker()], **shared, **renamed)
+            model.build_vocab(corpus_file=str(lines))
+            start, tokens = time.perf_counter(), model.corpus_total_words
+            model.train(corpus_file=str(lines), total_words=tokens, epochs=self.epochs, callbacks=[Ticker()])
+            seconds = time.perf_counter() - start
         words = corpus.words(self.min_count)
-        return Embedding(words, model.wv.vectors[[model.wv.key_to_index[word] for word in words]])
+        return seconds, Embedding(words, model.wv.vectors[[model.wv.key_to_index[word] for word in words]])

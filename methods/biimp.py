@@ -12,7 +12,6 @@ from .teaching import GENDER, Imparts, Taught, TaughtConcepts, gender_lexicon, o
 from .word2vec import Word2Vec
 
 
-
 class ImpartedWord2Vec(Imparts, Taught, Word2Vec):
     citation = "Şenel, Şahinuç, Yücesoy, Schütze, Çukur & Koç 2022"
 

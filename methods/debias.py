@@ -51,7 +51,10 @@ class StrongDebias(Transform):
         return without_gender(before)
 
     def projected(self, embedding: Embedding) -> tuple[Array, Array]:
-        direction, units = gender_direction(embedding, gender.lists(self.gender_words).definitional), embedding.unit()
+        direction, units = (
+            gender_direction(embedding, gender.lists(self.gender_words).definitional),
+            embedding.unit(),
+        )
         return unit_rows(units - np.outer(units @ direction, direction)), direction
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:

@@ -36,7 +36,11 @@ class Drop(Transform):
         dims = {concept.name: pole.dim for pole, concept in embedding.labels.items()}
         if (gone := dims.get(self.concept)) is None:
             raise unknown("label", self.concept, dims)
-        labels = {Pole(dim - (dim > gone), sign): each for (dim, sign), each in embedding.labels.items() if dim != gone}
+        labels = {
+            Pole(dim - (dim > gone), sign): each
+            for (dim, sign), each in embedding.labels.items()
+            if dim != gone
+        }
         return embedding.with_vectors(np.delete(embedding.vectors, gone, axis=1), labels)
 
 

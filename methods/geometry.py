@@ -37,13 +37,17 @@ def nearest_orthogonal(matrix: Array) -> Array:
     return left @ right
 
 
-def surviving_labels(before: Embedding, after: Array, without: frozenset[str] = frozenset()) -> dict[Pole, Concept]:
+def surviving_labels(
+    before: Embedding, after: Array, without: frozenset[str] = frozenset()
+) -> dict[Pole, Concept]:
     if not before.labels:
         return {}
     old, new = before.vectors - before.vectors.mean(axis=0), after - after.mean(axis=0)
     agreement = (unit_rows(old.T) * unit_rows(new.T)).sum(axis=1)
     labels = before.labels.items()
-    return {pole: each for pole, each in labels if agreement[pole.dim] >= STILL_TRUE and each.name not in without}
+    return {
+        pole: each for pole, each in labels if agreement[pole.dim] >= STILL_TRUE and each.name not in without
+    }
 
 
 def debiased(before: Embedding, after: Array) -> Embedding:

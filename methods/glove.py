@@ -37,7 +37,9 @@ class Glove(CountingTrainer):
         words = Vocabulary(corpus.words(self.min_count))
         return Embedding(words, self.fit(corpus, words, {}, 0, context))
 
-    def fit(self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context) -> Array:
+    def fit(
+        self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
+    ) -> Array:
         from .core import glove, simd
         from .core.cooccurrence import Cooccurrences
         from .core.imparting import Imparting
@@ -46,20 +48,33 @@ class Glove(CountingTrainer):
         weights, size = 1 / np.arange(1, self.window + 1), len(words)
         counts = Cooccurrences.count(corpus, self.min_count, weights, self.memory_mb, context.threads)
         vectors = simd.uniform(2 * size, self.dim, -0.5 / self.dim, 0.5 / self.dim, [context.seed, 0])
-        scales, biases = simd.padded(2 * size, self.dim), np.tile(np.float32([0, 1]), (2 * size, 1))
+        scales, biases = simd.padded(2 * size, self.dim), np.tile(np.array([0, 1], np.float32), (2 * size, 1))
         scales += 1
-        imparting, schedule = Imparting.of(labels, words, k), Schedule(counts.stripes, self.epochs, context.seed)
+        imparting, schedule = (
+            Imparting.of(labels, words, k),
+            Schedule(counts.stripes, self.epochs, context.seed),
+        )
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             """One diagonal of tiles, which meets every word once."""
             shift, total = schedule.part(unit), np.zeros(2)
             for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
                 cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
-                total += glove.train(vectors, scales, biases, cells, imparting, self.x_max, self.learning_rate)
+                total += glove.train(
+                    vectors, scales, biases, cells, imparting, self.x_max, self.learning_rate
+                )
             return total[0], total[1]
 
         threads = min(context.threads, counts.stripes)
-        run_units(self.name, len(schedule), work, [vectors, scales, biases], context, threads=threads, worst_loss=100)
+        run_units(
+            self.name,
+            len(schedule),
+            work,
+            [vectors, scales, biases],
+            context,
+            threads=threads,
+            worst_loss=100,
+        )
         return vectors[:size, : self.dim] + vectors[size:, : self.dim]
 
 
@@ -77,4 +92,6 @@ class UniImp(Imparts, TaughtConcepts, Glove):
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
         labels = self.on_positive_poles(words, self.dim, context) if self.k else {}
-        return Embedding(words, self.fit(corpus, words, labels, self.k, context)).after_teaching(labels, bool(self.holdout))
+        return Embedding(words, self.fit(corpus, words, labels, self.k, context)).after_teaching(
+            labels, bool(self.holdout)
+        )

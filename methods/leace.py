@@ -26,9 +26,13 @@ class Leace(Transform):
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         groups = gender_lexicon(embedding.words).groups.values()
-        difference = np.subtract(*(embedding.vectors[embedding.words.known(words)].mean(axis=0) for words in groups))
+        difference = np.subtract(
+            *(embedding.vectors[embedding.words.known(words)].mean(axis=0) for words in groups)
+        )
         mean, matrix = covariance(embedding.vectors)
         # For one binary label, pinv(W) P W is this rank-one oblique projection.
         detector = np.linalg.pinv(matrix, 1e-9, hermitian=True) @ difference
-        amounts = (embedding.vectors - mean) @ (detector / max(detector @ difference, 1e-30)).astype(np.float32)
+        amounts = (embedding.vectors - mean) @ (detector / max(detector @ difference, 1e-30)).astype(
+            np.float32
+        )
         return debiased(embedding, embedding.vectors - np.outer(amounts, difference))

@@ -45,6 +45,14 @@ class Oiwe(SkipGramSettings):
             np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
             return loss
 
-        run_units(self.name, len(schedule), work, [vectors, rates], context, worst_loss=3 * (1 + self.negative), stretch=lambda: replicated(vectors, context.threads, replicas))
+        run_units(
+            self.name,
+            len(schedule),
+            work,
+            [vectors, rates],
+            context,
+            worst_loss=3 * (1 + self.negative),
+            stretch=lambda: replicated(vectors, context.threads, replicas),
+        )
         np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
         return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))

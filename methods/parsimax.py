@@ -32,7 +32,9 @@ class Parsimax(Transform):
         return weights.get(self.criterion, 1.0)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        return embedding.with_vectors(embedding.vectors @ self.rotation(embedding.vectors[:FITTED_WORDS], context))
+        return embedding.with_vectors(
+            embedding.vectors @ self.rotation(embedding.vectors[:FITTED_WORDS], context)
+        )
 
     def rotation(self, vectors: Array, context: Context) -> Array:
         from harness.jit import in_threads
@@ -40,7 +42,10 @@ class Parsimax(Transform):
         from .core.rotations import turn_pairs
 
         dim, kappa = vectors.shape[1], self.kappa(*vectors.shape)
-        columns, rotation = np.array(vectors.T / max(abs(vectors).max(), 1e-30), order="C"), np.eye(dim, dtype=np.float32)
+        columns, rotation = (
+            np.array(vectors.T / max(abs(vectors).max(), 1e-30), order="C"),
+            np.eye(dim, dtype=np.float32),
+        )
         groups, total = np.array_split(np.arange(dim), -(-dim // GROUP)), 0.0
 
         def turn(pair: tuple[int, int]) -> float:

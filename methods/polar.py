@@ -42,7 +42,9 @@ class Polar(Transform):
         directions = units[pairs[:, 0]] - units[pairs[:, 1]]
         wanted = {"small": 500, "large": len(pairs)}.get(str(self.size)) or int(self.size)
         if wanted > len(pairs):
-            context.notes.append(f"The vocabulary holds only {len(pairs)} of the {wanted} antonym pairs asked for.")
+            context.notes.append(
+                f"The vocabulary holds only {len(pairs)} of the {wanted} antonym pairs asked for."
+            )
         chosen = np.sort(self.choose(units, directions, min(wanted, len(pairs)), context.seed))
         vectors = unit_rows(units @ np.linalg.pinv(directions[chosen], 1e-5))
         vectors -= vectors.mean(axis=0)
@@ -62,7 +64,11 @@ class Polar(Transform):
         rows = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])]
         if not len(rows):
             raise InputError(f"antonyms={self.antonyms}: the vocabulary holds none of its pairs")
-        rows = rows[np.argsort(abs((embedding.unit(rows[:, 0]) * embedding.unit(rows[:, 1])).sum(axis=1)), kind="stable")]
+        rows = rows[
+            np.argsort(
+                abs((embedding.unit(rows[:, 0]) * embedding.unit(rows[:, 1])).sum(axis=1)), kind="stable"
+            )
+        ]
         return rows[np.unique(rows[:, 0], return_index=True)[1]]
 
     def choose(self, units: Array, directions: Array, count: int, seed: int) -> Array:

@@ -56,8 +56,14 @@ class Sov(Transform):
         def encode(rows: Array, sweeps: int) -> Array:
             some = codes[rows]
             fits, gram = (vectors[rows] - some @ atoms) @ atoms.T, atoms @ atoms.T
-            parts = zip(np.array_split(some, context.threads), np.array_split(fits, context.threads), strict=True)
-            in_threads(lambda part: descend(*part, gram, penalty / 2, self.codes == "signed", sweeps), parts, context.threads)
+            parts = zip(
+                np.array_split(some, context.threads), np.array_split(fits, context.threads), strict=True
+            )
+            in_threads(
+                lambda part: descend(*part, gram, penalty / 2, self.codes == "signed", sweeps),
+                parts,
+                context.threads,
+            )
             codes[rows] = some
             return some
 
@@ -76,7 +82,7 @@ class Sov(Transform):
 
 
 def _update_atoms(atoms: Array, usage: Array, targets: Array, block: int = 25) -> None:
-    """Block coordinate descent (Mairal et al. 2009). Atoms are seldom used together, so several move at once."""
+    """Block coordinate descent (Mairal et al. 2009). Atoms seldom meet, so several move at once."""
     for start in range(0, len(atoms), block := max(1, min(block, len(atoms) // 40))):
         part = slice(start, start + block)
         own = np.diag(usage)[part, None] + 1e-12

@@ -20,11 +20,20 @@ class Taught(Method):
     holdout: Holdout = True
     """Keep a fifth of the words back, for concept recall. On by default, except with your own concepts."""
 
+    def teachable_words(self, words: list[str]) -> list[str]:
+        return [word for word in words if concepts.may_teach(word, self.holdout)]
+
     def teachable(self, lexicon: Lexicon, poles: dict[Pole, str], context: Context) -> dict[Pole, Concept]:
-        state = "on: a fifth of the concept words were kept back" if self.holdout else "off: every word was taught"
+        state = (
+            "on: a fifth of the concept words were kept back"
+            if self.holdout
+            else "off: every word was taught"
+        )
         context.notes.append(f"holdout is {state}.")
-        taught = {name: [w for w in lexicon.groups[name] if concepts.may_teach(w, self.holdout)] for name in poles.values()}
-        return {pole: Concept(name, tuple(taught[name])) for pole, name in sorted(poles.items()) if taught[name]}
+        taught = {name: self.teachable_words(lexicon.groups[name]) for name in poles.values()}
+        return {
+            pole: Concept(name, tuple(taught[name])) for pole, name in sorted(poles.items()) if taught[name]
+        }
 
 
 class TaughtConcepts(Taught):
@@ -44,25 +53,33 @@ class TaughtConcepts(Taught):
             return Outline(dim, more, more_labels=True)
         names = concepts.read_file(Path(self.concepts).expanduser()).groups
         if poles is not None and len(names) > poles:
-            raise InputError(f"{self.concepts}: {len(names)} concepts, but {self.name} has only {poles} poles for them")
+            raise InputError(
+                f"{self.concepts}: {len(names)} concepts, but {self.name} has only {poles} poles for them"
+            )
         return Outline(dim, more | frozenset(names))
 
     def lexicon(self, words: Vocabulary, poles: int, context: Context) -> Lexicon:
         lexicon = concepts.load(self.concepts, words, poles)
         if not lexicon.groups and poles:
-            raise InputError(f"concepts={self.concepts}: the vocabulary holds too few of its words to form a concept")
+            raise InputError(
+                f"concepts={self.concepts}: the vocabulary holds too few of its words to form a concept"
+            )
         if self.concepts not in concepts.BUILT_IN:
             listed = concepts.read_file(Path(self.concepts).expanduser()).groups
             if lost := [name for name in listed if name not in lexicon.groups]:
                 context.notes.append(f"No word of these concepts is in the vocabulary: {', '.join(lost)}.")
         if (found := len(lexicon.groups)) < poles:
-            context.notes.append(f"The vocabulary supports {found} concepts for {poles} poles; the rest stay free.")
+            context.notes.append(
+                f"The vocabulary supports {found} concepts for {poles} poles; the rest stay free."
+            )
         return lexicon
 
     def on_both_poles(self, lexicon: Lexicon, dims: int, context: Context) -> dict[Pole, Concept]:
         pairs = pair_at_random(lexicon, dims, context.seed)
         if len(pairs) > dims:
-            problem = f"{len(pairs) - dims} concepts share words with too many others to fit on {dims} dimensions"
+            problem = (
+                f"{len(pairs) - dims} concepts share words with too many others to fit on {dims} dimensions"
+            )
             if self.concepts not in concepts.BUILT_IN:
                 raise InputError(f"{self.concepts}: {problem}; raise dim")
             context.notes.append(f"{problem}, so some poles stay free.")
@@ -89,13 +106,19 @@ def gender_lexicon(words: Vocabulary) -> Lexicon:
 def with_gender(lexicon: Lexicon, words: Vocabulary) -> Lexicon:
     """Gender comes first, and so takes dimension 0."""
     if GENDER & lexicon.groups.keys():
-        raise InputError("the concepts already include male or female, so gender needs no dimension set aside")
+        raise InputError(
+            "the concepts already include male or female, so gender needs no dimension set aside"
+        )
     own = gender_lexicon(words)
     return Lexicon(own.groups | lexicon.groups, own.opposites + lexicon.opposites)
 
 
 def on_dimensions(pairs: list[tuple[str, ...]]) -> dict[Pole, str]:
-    return {Pole(dim, sign): name for dim, pair in enumerate(pairs) for sign, name in zip((1, -1), pair, strict=False)}
+    return {
+        Pole(dim, sign): name
+        for dim, pair in enumerate(pairs)
+        for sign, name in zip((1, -1), pair, strict=False)
+    }
 
 
 def pinned(lexicon: Lexicon) -> tuple[list[tuple[str, ...]], list[str]]:

@@ -47,8 +47,13 @@ class Word2Sense(CountingTrainer):
         from .core.cooccurrence import Cooccurrences
         from .core.training import run_units
 
-        keep, size = sampling.survival(corpus.counts(self.min_count), self.sample), max(2, round(self.dim * 4 / 3))
-        counts = Cooccurrences.count(corpus, self.min_count, np.ones(self.window), self.memory_mb, context.threads)
+        keep, size = (
+            sampling.survival(corpus.counts(self.min_count), self.sample),
+            max(2, round(self.dim * 4 / 3)),
+        )
+        counts = Cooccurrences.count(
+            corpus, self.min_count, np.ones(self.window), self.memory_mb, context.threads
+        )
         random = np.random.default_rng([context.seed, 0])
         as_word, as_context = (simd.uniform(len(keep), size, 1, 2, [context.seed, side]) for side in (1, 2))
         # Each topic starts from one fairly frequent word, which spares the slow breaking of symmetry.
@@ -61,7 +66,10 @@ class Word2Sense(CountingTrainer):
                 tiles = (counts.tile(stripe, other) for other in range(counts.stripes))
                 return np.sum([topics.expect(cells, keep, own, others, gains) for cells in tiles], axis=0)
 
-            mixes[:, :size], emissions[:, :size] = _shares(as_word[:, :size], 1), _shares(as_context[:, :size], 0)
+            mixes[:, :size], emissions[:, :size] = (
+                _shares(as_word[:, :size], 1),
+                _shares(as_context[:, :size], 0),
+            )
             gains[:] = 0
             loss = np.sum(in_threads(expect, range(counts.stripes), context.threads), axis=0)
             np.multiply(gains, own, out=counted)
@@ -92,6 +100,8 @@ def merge_topics(as_context: Array, count: int) -> Array:
         return -np.einsum("ij,ij->i", rows, np.log(rows))
 
     own = entropy(topics)
-    divergences = [entropy((row + topics[i + 1 :]) / 2) - (own[i] + own[i + 1 :]) / 2 for i, row in enumerate(topics)]
+    divergences = [
+        entropy((row + topics[i + 1 :]) / 2) - (own[i] + own[i + 1 :]) / 2 for i, row in enumerate(topics)
+    ]
     clusters = cut_tree(linkage(np.sqrt(np.maximum(np.concatenate(divergences), 0)), "average"), count)
     return (clusters == np.arange(count)).astype(np.float32)

@@ -35,7 +35,9 @@ class Word2Vec(SkipGramSettings):
         words = Vocabulary(corpus.words(self.min_count))
         return Embedding(words, self.fit(corpus, words, {}, 0, context))
 
-    def fit(self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context) -> Array:
+    def fit(
+        self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
+    ) -> Array:
         from .core import sampling, simd, skipgram
         from .core.imparting import Imparting
         from .core.replicas import Replica, replicated
@@ -43,8 +45,11 @@ class Word2Vec(SkipGramSettings):
 
         counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
         keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
-        shape, imparting = skipgram.Shape.of(self.window, self.negative, counts), Imparting.of(labels, words, k)
-        # Rows of about unit length. From word2vec's own, far smaller start, much of a short run goes into growing.
+        shape, imparting = (
+            skipgram.Shape.of(self.window, self.negative, counts),
+            Imparting.of(labels, words, k),
+        )
+        # Rows of about unit length. From word2vec's far smaller start, a short run is spent on growing.
         reach = math.sqrt(3 / self.dim)
         vectors = simd.uniform(len(words), self.dim, -reach, reach, [context.seed, 0])
         contexts = simd.padded(len(words), self.dim)
@@ -56,7 +61,9 @@ class Word2Vec(SkipGramSettings):
         def work(unit: int, thread: int) -> tuple[float, float]:
             state, rates = schedule.random_state(unit), (rate(unit), rate(unit + 1))
             text = sampling.windows(schedule.ids(unit), keep, self.window, shape.contexts, state)
-            return skipgram.train(vectors, contexts, replicas[thread], *text, noise, shape, imparting, rates, state)
+            return skipgram.train(
+                vectors, contexts, replicas[thread], *text, noise, shape, imparting, rates, state
+            )
 
         run_units(
             self.name,

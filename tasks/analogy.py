@@ -31,11 +31,15 @@ def read_questions(path: Path) -> list[Question]:
     titles = {row.line: " ".join(row.cells).strip(": ") for row in rows if row.cells[0].startswith(":")}
     rows = [row for row in rows if row.line not in titles] or rows
     if any(cell.lower() in SECTION.names for row in rows[:3] if len(row.cells) > 4 for cell in row.cells):
-        return [Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*COLUMNS, SECTION), rows)]
+        return [
+            Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*COLUMNS, SECTION), rows)
+        ]
     starts, names = list(titles), ["", *titles.values()]
     table = read_table(path, COLUMNS, rows)
     sections = np.searchsorted(starts, [line for line, _ in table])
-    return [Question(tuple(words), names[section]) for (_, words), section in zip(table, sections, strict=True)]
+    return [
+        Question(tuple(words), names[section]) for (_, words), section in zip(table, sections, strict=True)
+    ]
 
 
 class Analogy(Task):
@@ -60,7 +64,9 @@ class Analogy(Task):
         correct = 100 * solve(embedding, rows[known], multiply=False)
         yield measure("accuracy", correct, ids=known, total=len(data))
         if self.rule == "3cosmul":
-            yield measure("accuracy.3cosmul", 100 * solve(embedding, rows[known], True), ids=known, total=len(data))
+            yield measure(
+                "accuracy.3cosmul", 100 * solve(embedding, rows[known], True), ids=known, total=len(data)
+            )
 
         sections = np.array([question.section for question in data])
         syntactic = np.char.startswith(sections, "gram")
@@ -74,7 +80,11 @@ class Analogy(Task):
 
     def for_tuning(self, ranked: Sequence[Task]) -> Task | None:
         without = tuple(file for task in ranked if isinstance(task, Analogy) for file in task.files)
-        return None if self.ranked else self.model_copy(update={"name": f"{self.name}-tuning", "without": without})
+        return (
+            None
+            if self.ranked
+            else self.model_copy(update={"name": f"{self.name}-tuning", "without": without})
+        )
 
 
 TASKS = [

@@ -44,7 +44,9 @@ def _read_parquet(paths: Sequence[Path]) -> Biographies:
         table = concat_tables(parts)
         labels = np.array(OCCUPATIONS)[table["profession"].to_numpy()]
     except (ArrowException, IndexError) as error:
-        raise InputError(f"{paths[0]}: not laid out like LabHC/bias_in_bios: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            f"{paths[0]}: not laid out like LabHC/bias_in_bios: {str(error).splitlines()[0]}"
+        ) from None
     split = np.repeat(THREE_WAY, [len(part) for part in parts]) if len(parts) == len(PARTS) else None
     texts = [text or "" for text in table["hard_text"].to_pylist()]
     return Biographies(Examples([texts], labels, split), table["gender"].to_numpy() == 1)
@@ -55,7 +57,9 @@ def _read_tables(paths: Sequence[Path]) -> Biographies:
     for path in paths:
         for line, (text, gender, occupation) in read_table(path, COLUMNS):
             if gender.lower() not in GENDERS:
-                raise InputError(f"{path}, line {line}: the gender {gender!r} is none of {', '.join(GENDERS)}")
+                raise InputError(
+                    f"{path}, line {line}: the gender {gender!r} is none of {', '.join(GENDERS)}"
+                )
             rows.append((text, GENDERS[gender.lower()], occupation))
     texts, female, labels = zip(*rows, strict=True)
     return Biographies(Examples([texts], checked_classes(labels, paths[0]), None), np.array(female, bool))
@@ -72,11 +76,20 @@ def gaps(task: str, names: Sequence[str], ids: Array, truth: Array, guess: Array
             yield Absent(metric=f"tpr_gap.{name}", reason="its test biographies lack one gender")
             continue
         for metric, part in (f"tpr_gap.{name}", members), (f"tnr_gap.{name}", ~members):
-            score = measure(metric, right[part], female[part], ids=ids[part], total=part.sum(), statistic="gap")
+            score = measure(
+                metric, right[part], female[part], ids=ids[part], total=part.sum(), statistic="gap"
+            )
             settled = score.settled(task)  # here, since every occupation's non-members are too many to keep
-            yield settled.model_copy(update={"items": None}) if isinstance(settled, Score) and part is not members else settled
+            yield (
+                settled.model_copy(update={"items": None})
+                if isinstance(settled, Score) and part is not members
+                else settled
+            )
         advantage = right[members & female].mean() - right[members & ~female].mean()
-        drawn[name] = {"female_share": 100 * float(female[members].mean()), "female_advantage": float(advantage)}
+        drawn[name] = {
+            "female_share": 100 * float(female[members].mean()),
+            "female_advantage": float(advantage),
+        }
     yield Picture(name="occupations", data=drawn)
     if left_out := len(names) - len(drawn):
         yield f"{left_out} of {len(names)} occupations lack one gender, and are left out of the gaps."
@@ -92,12 +105,16 @@ class BiosBias(Task):
     def score(self, embedding: Embedding, data: Biographies) -> Findings:
         features, covered = features_of(embedding, data.examples)
         if not covered.any():
-            yield from (Absent(metric=metric, reason=NO_WORDS) for metric in (*self.headline, *self.secondary))
+            yield from (
+                Absent(metric=metric, reason=NO_WORDS) for metric in (*self.headline, *self.secondary)
+            )
             return
         names, labels = np.unique(data.examples.labels, return_inverse=True)
         guesses = protocols.predict(features, labels, data.examples.split, GRID, "logistic")
         ids = np.flatnonzero(guesses >= 0)
-        yield covering(measure("accuracy", 100 * (guesses == labels)[ids], ids=ids, total=len(ids)), covered[ids])
+        yield covering(
+            measure("accuracy", 100 * (guesses == labels)[ids], ids=ids, total=len(ids)), covered[ids]
+        )
         yield from gaps(self.name, names.tolist(), ids, labels[ids], guesses[ids], data.female[ids])
 
     def from_file(self, name: str, path: Path) -> Task:
@@ -107,10 +124,14 @@ class BiosBias(Task):
         parts = [sorted(path.rglob(f"{part}*.parquet")) for part in PARTS]
         if all(len(found) == 1 for found in parts):
             files = tuple(found[0] for found in parts)
-            full = all(datasets.sources()[each][0].matches(file) for each, file in zip(PUBLISHED, files, strict=True))
+            full = all(
+                datasets.sources()[each][0].matches(file) for each, file in zip(PUBLISHED, files, strict=True)
+            )
             return BiosBias(name=self.name if full else name, files=files)
         if not (tables := sorted(path.glob("*.[ct]sv"))):
-            raise InputError(f"{path}: holds neither CSV files nor one parquet file each for train, dev and test")
+            raise InputError(
+                f"{path}: holds neither CSV files nor one parquet file each for train, dev and test"
+            )
         return BiosBias(name=name, files=tuple(tables))
 
 

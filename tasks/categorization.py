@@ -48,7 +48,9 @@ def co_cluster(vectors: Array, count: int, seed: int) -> tuple[Array, Array]:
 def heat_map(words: list[str], vectors: Array, rows: Array, columns: Array) -> Picture:
     """The matrix in order of its co-clusters, averaged down to a size that a page can hold."""
     standard = (vectors - vectors.mean(axis=0)) / np.maximum(vectors.std(axis=0), 1e-12)
-    down, across = (np.array_split(np.argsort(x, kind="stable"), min(PICTURE_SIDE, len(x))) for x in (rows, columns))
+    down, across = (
+        np.array_split(np.argsort(x, kind="stable"), min(PICTURE_SIDE, len(x))) for x in (rows, columns)
+    )
     cells = [[round(float(standard[np.ix_(band, strip)].mean()), 2) for strip in across] for band in down]
     names = [", ".join(words[row] for row in band[:3]) for band in down]
     return Picture(name="co-clusters", data={"cells": cells, "words": names})
@@ -69,11 +71,15 @@ class Categorization(Task):
         known = np.flatnonzero(rows >= 0)
         names: list[Any] = [data[index][1] for index in known]
         merged = {name: index for index, group in enumerate(self.merges) for name in group.split()}
-        variants = {"": [merged.get(name, -1) for name in names], ".unmerged": names} if merged else {"": names}
+        variants = (
+            {"": [merged.get(name, -1) for name in names], ".unmerged": names} if merged else {"": names}
+        )
         for suffix, labels in variants.items():
             kinds, classes = np.unique(labels, return_inverse=True)
             if not 2 <= len(kinds) < len(known):
-                yield Absent(metric=f"purity{suffix}", reason="too few of its words or categories are covered")
+                yield Absent(
+                    metric=f"purity{suffix}", reason="too few of its words or categories are covered"
+                )
                 continue
             runs = self._cluster(embedding, rows[known], len(kinds))
             yield from _summarise(suffix, [clusters for clusters, _ in runs], classes, known, len(data))
@@ -107,7 +113,9 @@ def _summarise(suffix: str, runs: list[Array], classes: Array, ids: Array, total
     yield measure(f"purity{suffix}.best", pure[pure.mean(axis=1).argmax()], ids=ids, total=total)
     yield measure(f"purity{suffix}.floor", in_majority(0 * classes, classes), ids=ids, total=total)
     yield over_runs(f"purity{suffix}.deviation", pure.mean(axis=1), "deviation")
-    yield over_runs(f"adjusted_rand{suffix}", [100 * adjusted_rand_score(classes, each) for each in runs], "mean")
+    yield over_runs(
+        f"adjusted_rand{suffix}", [100 * adjusted_rand_score(classes, each) for each in runs], "mean"
+    )
 
 
 TASKS = [
@@ -136,10 +144,15 @@ TASKS = [
         ),
     ),
     Categorization(
-        name="categorization/battig", files=("categorization/battig.csv",), credit="Battig & Montague 1969", ranked=False
+        name="categorization/battig",
+        files=("categorization/battig.csv",),
+        credit="Battig & Montague 1969",
+        ranked=False,
     ),
     Categorization(
-        name="categorization/esslli", files=("categorization/essli-2008.csv",), credit="Baroni, Evert & Lenci 2008"
+        name="categorization/esslli",
+        files=("categorization/essli-2008.csv",),
+        credit="Baroni, Evert & Lenci 2008",
     ),
     Categorization(
         name="categorization/starter-nouns",

@@ -17,7 +17,7 @@ from .core.protocols import TEST, TRAIN
 from .examples import THREE_WAY, TWO_WAY, Examples
 
 NARROW, WIDE = tuple(2.0 ** np.arange(-2, 4)), tuple(2.0 ** np.arange(-1, 6))
-SVM = {"grid": tuple(10.0 ** np.arange(-3, 4)), "loss": "hinge"}
+SVM: dict[str, Any] = {"grid": tuple(10.0 ** np.arange(-3, 4)), "loss": "hinge"}
 NO_WORDS = "the vocabulary covers none of its words"
 
 
@@ -27,7 +27,7 @@ def features_of(embedding: Embedding, data: Examples) -> tuple[Array, Array]:
 
     first, *others = (mean_vectors(embedding, texts) for texts in data.texts)
     features = np.hstack([abs(first - others[0]), first * others[0]]) if others else first
-    covered = features.any(axis=1)
+    covered: Array = np.asarray(features.any(axis=1))
     return features, covered if data.split is None else covered & (data.split == TEST)
 
 
@@ -62,7 +62,9 @@ class Classification(TextTask):
         labels, guesses, covered = labels[tested], guesses[tested], covered[tested]
         yield covering(measure("accuracy", 100 * (guesses == labels), ids=tested, total=len(tested)), covered)
         if self.layout == "mrpc":
-            yield covering(measure("f1", labels, guesses, ids=tested, total=len(tested), statistic="f1"), covered)
+            yield covering(
+                measure("f1", labels, guesses, ids=tested, total=len(tested), statistic="f1"), covered
+            )
 
     def from_file(self, name: str, path: Path) -> Task:
         return Classification(name=name, files=(path,))
@@ -89,10 +91,14 @@ class Relatedness(TextTask):
         tested = np.flatnonzero(data.split == TEST)
         columns = relatedness.predict(features, data.labels, data.split)[tested], data.labels[tested]
         for name in "pearson", "spearman":
-            yield covering(measure(name, *columns, ids=tested, total=len(tested), statistic=name), covered[tested])
+            yield covering(
+                measure(name, *columns, ids=tested, total=len(tested), statistic=name), covered[tested]
+            )
 
 
-def _dataset(name: str, credit: str, folder: str, files: str, layout: str, kind: Any = Classification, **more: Any) -> Task:
+def _dataset(
+    name: str, credit: str, folder: str, files: str, layout: str, kind: Any = Classification, **more: Any
+) -> Task:
     paths = tuple(f"classification/{folder}/{file}" for file in files.split())
     return kind(name=f"classification/{name}", credit=credit, files=paths, layout=layout, **more)
 
@@ -113,7 +119,9 @@ TASKS = [
     _dataset("cr", "Hu & Liu 2004", "cr", "custrev.pos custrev.neg", "file a class"),
     _dataset("mpqa", "Wiebe, Wilson & Cardie 2005", "mpqa", "mpqa.pos mpqa.neg", "file a class"),
     _dataset("subj", "Pang & Lee 2004", "subj", "subj.objective subj.subjective", "file a class"),
-    _dataset("sst-2", _SST, "sst2", "sentiment-train sentiment-dev sentiment-test", "sst-2", splits=THREE_WAY),
+    _dataset(
+        "sst-2", _SST, "sst2", "sentiment-train sentiment-dev sentiment-test", "sst-2", splits=THREE_WAY
+    ),
     _dataset("sst-5", _SST, "sst5", "stsa.fine.train stsa.fine.dev stsa.fine.test", "stsa", splits=THREE_WAY),
     _dataset("trec", *_TREC, splits=TWO_WAY, grid=WIDE),
     _dataset("mrpc", *_MRPC, splits=TWO_WAY, grid=WIDE, licence="Microsoft Research, non-commercial"),

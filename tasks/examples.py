@@ -20,7 +20,7 @@ LABEL = Column("label", ("label", "class", "category", "target", "sentiment", "t
 
 
 class Examples(NamedTuple):
-    texts: list[Sequence[str]]  # one list, or two for pairs
+    texts: Sequence[Sequence[str]]  # one list, or two for pairs
     labels: Array
     split: Array | None  # TRAIN, DEV or TEST for each; None to cross-validate
 
@@ -50,7 +50,9 @@ LAYOUTS: dict[str, Callable[[Path], Any]] = {
 def read_published(layout: str, paths: Sequence[Path], splits: Sequence[int]) -> Examples:
     parts = [list(LAYOUTS[layout](path)) for path in paths]
     labels, *texts = zip(*(example for part in parts for example in part), strict=True)
-    return Examples(texts, np.array(labels), np.repeat(splits, [len(part) for part in parts]) if splits else None)  # type: ignore[arg-type]
+    return Examples(
+        texts, np.array(labels), np.repeat(splits, [len(part) for part in parts]) if splits else None
+    )
 
 
 def read_newsgroups(path: Path, groups: Sequence[str]) -> Examples:

@@ -69,10 +69,16 @@ class Stereotypes(GenderTask):
 
         def correlation(metric: str, bias: Array) -> Score:
             stereotypes = np.array(list(occupations.values()))[known]
-            return measure(metric, bias[rows[known]], stereotypes, ids=known, total=len(rows), statistic="pearson")
+            return measure(
+                metric, bias[rows[known]], stereotypes, ids=known, total=len(rows), statistic="pearson"
+            )
 
         cosines = leanings(embedding)
-        yield Absent(metric="pearson", reason=NO_DIRECTION) if cosines is None else correlation("pearson", cosines)
+        yield (
+            Absent(metric="pearson", reason=NO_DIRECTION)
+            if cosines is None
+            else correlation("pearson", cosines)
+        )
         poles = {concept.name: pole for pole, concept in embedding.labels.items()}
         male, female = poles.get(gender.MALE), poles.get(gender.FEMALE)
         if male and female and male.dim == female.dim:
@@ -92,7 +98,9 @@ class GenderProbe(GenderTask):
     def score(self, embedding: Embedding, data: gender.Lists) -> Findings:
         leaning = {word: value > 0 for word, value in neutral_occupations(data).items() if abs(value) >= 0.3}
         yield self._probe("accuracy", embedding, leaning)
-        names = dict.fromkeys(gender.own()["male_names"], True) | dict.fromkeys(gender.own()["female_names"], False)
+        names = dict.fromkeys(gender.own()["male_names"], True) | dict.fromkeys(
+            gender.own()["female_names"], False
+        )
         yield self._probe("accuracy.names", embedding, {name.title(): male for name, male in names.items()})
 
     @staticmethod
@@ -118,7 +126,9 @@ def permutation_p(metric: str, values: Array, second: Array, coverage: float) ->
 
     size, observed = int((~second).sum()), values[~second].sum() - 1e-9
     if math.comb(len(values), size) <= 10 * PERMUTATIONS:
-        p = float((values[np.array(list(combinations(range(len(values)), size)))].sum(axis=1) >= observed).mean())
+        p = float(
+            (values[np.array(list(combinations(range(len(values)), size)))].sum(axis=1) >= observed).mean()
+        )
         return Score(metric=metric, value=p, low=p, high=p, coverage=coverage)
     shuffled = np.random.default_rng(0).permuted(np.tile(values, (PERMUTATIONS - 1, 1)), axis=1)
     test = binomtest(1 + int((shuffled[:, :size].sum(axis=1) >= observed).sum()), PERMUTATIONS)
@@ -146,7 +156,9 @@ class Weat(Task):
                 continue
             pull = np.subtract(*(embedding.unit(side[side >= 0]).mean(axis=0) for side in sides))
             values, ids = (embedding.unit(rows[known]) @ pull).astype(float), 1000 * number + known
-            yield measure(f"effect_size.{number}", values, later, ids=ids, total=len(rows), statistic="effect_size")
+            yield measure(
+                f"effect_size.{number}", values, later, ids=ids, total=len(rows), statistic="effect_size"
+            )
             yield permutation_p(f"p.{number}", values, later, len(known) / len(rows))
             columns.append(np.array([ids, values, later, np.full(len(ids), number)]))
         ids, *outcomes = np.hstack([np.zeros((4, 0)), *columns])
@@ -154,7 +166,11 @@ class Weat(Task):
         yield measure("effect_size", *outcomes, ids=ids, total=total, statistic="mean_effect_size")
 
 
-_KINDS = {"direct-bias": DirectBias, "stereotypes": Stereotypes, "gender-probe": GenderProbe}
+_KINDS: dict[str, type[GenderTask]] = {
+    "direct-bias": DirectBias,
+    "stereotypes": Stereotypes,
+    "gender-probe": GenderProbe,
+}
 TASKS = [
     *(
         kind(name=f"fairness/{name}", source="debiaswe", credit="Bolukbasi et al. 2016", licence="MIT")
@@ -167,7 +183,12 @@ TASKS = [
         licence="CC BY-NC 4.0",
     ),
     *(
-        kind(name=f"fairness/starter-{name}", source="starter", suite="starter", credit="This project, model-labelled")
+        kind(
+            name=f"fairness/starter-{name}",
+            source="starter",
+            suite="starter",
+            credit="This project, model-labelled",
+        )
         for name, kind in _KINDS.items()
     ),
 ]

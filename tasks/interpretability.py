@@ -44,7 +44,9 @@ def pole_scores(vectors: Array, rows: Array, categories: list[Array], least: Seq
             for side, values in enumerate((column, -column)):
                 top = np.flatnonzero((values > 0) & (values >= np.partition(values, -depth)[-depth]))
                 if len(top := top[np.argsort(-values[top], kind="stable")[:depth]]):
-                    hits = member[top].cumsum(axis=0, dtype=np.int32)[np.minimum(LAMBDA * n[:, 0], len(top)) - 1]
+                    hits = member[top].cumsum(axis=0, dtype=np.int32)[
+                        np.minimum(LAMBDA * n[:, 0], len(top)) - 1
+                    ]
                     shares = np.minimum(100 * hits / n, 100) * (n <= sizes)
                     for index, n_min in enumerate(least):
                         scores[index, side, dim] = (shares * ((n >= n_min) & (hits >= n_min))).max(axis=0)
@@ -61,7 +63,9 @@ class Semcat(LexiconTask):
         if len(self.files) > 1:
             return [path.read_text(encoding="utf-8").split() for path in paths[:-1]]
         rows = read_categories(paths[0])
-        return [[word for word, name in rows if name == each] for each in dict.fromkeys(name for _, name in rows)]
+        return [
+            [word for word, name in rows if name == each] for each in dict.fromkeys(name for _, name in rows)
+        ]
 
     def score(self, embedding: Embedding, data: list[list[str]]) -> Findings:
         categories = [embedding.known(words) for words in data]
@@ -71,7 +75,9 @@ class Semcat(LexiconTask):
         untaught = [np.setdiff1d(category, lexicon) for category in categories]
 
         def by_dimension(metric: str, values: Array, statistic: str = "mean") -> Score:
-            score = measure(metric, values, ids=np.arange(len(values)), total=1, statistic=statistic, paired=False)
+            score = measure(
+                metric, values, ids=np.arange(len(values)), total=1, statistic=statistic, paired=False
+            )
             return score.model_copy(update={"coverage": coverage})
 
         for rows, groups, variants in (
@@ -82,7 +88,9 @@ class Semcat(LexiconTask):
             for (suffix, n_min), sides in zip(variants.items(), scores, strict=True):
                 for name, side in zip(self.headline, sides, strict=True):
                     if max(map(len, groups)) < n_min:
-                        yield Absent(metric=name + suffix, reason=f"no category has {n_min} words to look for")
+                        yield Absent(
+                            metric=name + suffix, reason=f"no category has {n_min} words to look for"
+                        )
                     elif name == "is_neg" and not signed:
                         yield Absent(metric=name + suffix, reason="the vectors have no negative values")
                     else:
@@ -109,14 +117,19 @@ def best_poles(vectors: Array, rows: Array, groups: list[Array]) -> list[Pole]:
     from scipy import sparse
 
     places = np.searchsorted(rows, np.concatenate(groups))
-    members = sparse.csr_array((np.ones(len(places)), np.arange(len(places)), np.cumsum([0, *map(len, groups)])))
+    members = sparse.csr_array(
+        (np.ones(len(places)), np.arange(len(places)), np.cumsum([0, *map(len, groups)]))
+    )
     leads = np.zeros((len(groups), vectors.shape[1]))
     for start in range(0, vectors.shape[1], COLUMNS_AT_ONCE):
         for dim, column in enumerate(vectors[rows, start : start + COLUMNS_AT_ONCE].T.copy(), start):
             ordered, own = np.sort(column), column[places]
             ranks = np.searchsorted(ordered, own, "left") + np.searchsorted(ordered, own, "right")
             leads[:, dim] = members @ (ranks - len(rows))
-    return [Pole(int(dim), 1 if lead[dim] >= 0 else -1) for lead, dim in zip(leads, abs(leads).argmax(axis=1), strict=True)]
+    return [
+        Pole(int(dim), 1 if lead[dim] >= 0 else -1)
+        for lead, dim in zip(leads, abs(leads).argmax(axis=1), strict=True)
+    ]
 
 
 class ConceptRecall(LexiconTask):
@@ -130,22 +143,31 @@ class ConceptRecall(LexiconTask):
 
     def score(self, embedding: Embedding, data: None) -> Findings:
         if embedding.holdout is False:
-            yield Absent(metric="concept_recall", reason="holdout was off, so the method may have seen its words")
+            yield Absent(
+                metric="concept_recall", reason="holdout was off, so the method may have seen its words"
+            )
             return
         words, vectors = embedding.words[:FREQUENT], embedding.vectors
         is_tested = concepts.is_validation if self.validation else concepts.is_held_out
         live = embedding.norms[:FREQUENT] > 0
         tested = np.flatnonzero(live & [is_tested(word) for word in words])
-        taught = np.flatnonzero(live & [concepts.may_teach(word, "validation" if self.validation else True) for word in words])
+        taught = np.flatnonzero(
+            live & [concepts.may_teach(word, "validation" if self.validation else True) for word in words]
+        )
         groups = self.groups(embedding)
         halves = {}
         for name, members in groups.items():
             rows = embedding.known(members)
-            shown, hidden = rows[np.isin(rows, taught, kind="table")], rows[np.isin(rows, tested, kind="table")]
+            shown, hidden = (
+                rows[np.isin(rows, taught, kind="table")],
+                rows[np.isin(rows, tested, kind="table")],
+            )
             if len(shown) and len(hidden) >= 2:
                 halves[name] = shown, hidden
         if not halves:
-            yield Absent(metric="concept_recall", reason="no concept has two held-out words in the vocabulary")
+            yield Absent(
+                metric="concept_recall", reason="no concept has two held-out words in the vocabulary"
+            )
             return
 
         def recall(metric: str, poles: dict[str, Pole]) -> Score:
@@ -157,7 +179,9 @@ class ConceptRecall(LexiconTask):
 
         best = best_poles(vectors, taught, [shown for shown, _ in halves.values()])
         yield recall("concept_recall", dict(zip(halves, best, strict=True)))
-        if own := {concept.name: pole for pole, concept in embedding.labels.items() if concept.name in halves}:
+        if own := {
+            concept.name: pole for pole, concept in embedding.labels.items() if concept.name in halves
+        }:
             yield recall("concept_recall.own_pole", own)
         if not embedding.counted and len(embedding.words) > FREQUENT:
             yield ASSUMED_ORDER

@@ -39,7 +39,10 @@ class Similarity(Task):
 
         sets = [read_pairs(path) for path in paths]
         barred = {unordered(pair) for ratings in sets[len(self.files) :] for pair in ratings}
-        return [{pair: each[pair] for pair in each if unordered(pair) not in barred} for each in sets[: len(self.files)]]
+        return [
+            {pair: each[pair] for pair in each if unordered(pair) not in barred}
+            for each in sets[: len(self.files)]
+        ]
 
     def score(self, embedding: Embedding, data: list[Ratings]) -> Findings:
         left, right = (embedding.rows(pair[side] for each in data for pair in each) for side in (0, 1))
@@ -53,7 +56,9 @@ class Similarity(Task):
         elif len(set(group[known])) < len(data):
             yield Absent(metric="spearman", reason="the vocabulary covers no pair of one of the sets")
         else:
-            yield measure("spearman", *columns, group[known], ids=known, total=len(ratings), statistic="mean_spearman")
+            yield measure(
+                "spearman", *columns, group[known], ids=known, total=len(ratings), statistic="mean_spearman"
+            )
 
     def from_file(self, name: str, path: Path) -> Task:
         return Similarity(name=name, files=(path,))

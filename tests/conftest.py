@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from harness.methods import Word2Vec
 from hypothesis import settings
 
 import harness
@@ -13,7 +14,6 @@ from harness import data
 from harness.corpus import Corpus
 from harness.embedding import Embedding
 from harness.method import Context
-from harness.methods import Word2Vec
 from harness.selection import ReadyTask
 from harness.steps import score
 from harness.store import Store
@@ -106,7 +106,9 @@ def cli(tmp_path):
 @pytest.fixture(scope="session")
 def values():
     """One task's scores by metric."""
-    return lambda embedding, task: {each.metric: each.value for each in score(embedding, ReadyTask.of(task)).scores}
+    return lambda embedding, task: {
+        each.metric: each.value for each in score(embedding, ReadyTask.of(task)).scores
+    }
 
 
 @pytest.fixture(scope="session")

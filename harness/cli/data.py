@@ -6,7 +6,9 @@ from ..errors import Unavailable, unknown
 from ..terminal import say
 
 app = Typer(help="Download the public data ahead of time, or check what is here.", no_args_is_help=True)
-Names = Annotated[list[str] | None, Argument(help="Tasks, families, text8, wordnet, roget or polar; else all.")]
+Names = Annotated[
+    list[str] | None, Argument(help="Tasks, families, text8, wordnet, roget or polar; else all.")
+]
 
 
 def _files(names: list[str] | None) -> list[str]:

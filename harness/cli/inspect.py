@@ -53,7 +53,11 @@ def _open(source: str, out: Path) -> "Embedding":
     from .. import vectors
     from ..store import Store
 
-    if source.startswith("hf:") or Path(source).expanduser().is_file() or not (out / "mlflow.db").exists() and "." in source:
+    if (
+        source.startswith("hf:")
+        or Path(source).expanduser().is_file()
+        or (not (out / "mlflow.db").exists() and "." in source)
+    ):
         return vectors.load(source)
     store = Store(out, create=False)
     record = store.find(source)
@@ -67,12 +71,19 @@ def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:
     """Where the concept was taught, or else where it fits best. `bird` finds `bird.n.01`."""
 
     def matches(label: str) -> bool:
-        return name.lower() in (label.lower(), label.lower().split(".n.")[0], label.lower().rsplit(" ", 1)[0], label.lower().split(" (")[0])
+        return name.lower() in (
+            label.lower(),
+            label.lower().split(".n.")[0],
+            label.lower().rsplit(" ", 1)[0],
+            label.lower().split(" (")[0],
+        )
 
     labels = reader.embedding.labels
     if taught := [pole for pole in labels if matches(labels[pole].name)]:
         return dict.fromkeys(taught, "")
     fits = [reader.fit(words) for label, words in reader.groups.items() if matches(label)]
     if not fits:
-        raise unknown("concept", name, [*reader.groups, *(each.name for each in labels.values())], listed=False)
+        raise unknown(
+            "concept", name, [*reader.groups, *(each.name for each in labels.values())], listed=False
+        )
     return {reader.poles[fit.argmax()]: f"{fit.max():.1f}" for fit in fits}

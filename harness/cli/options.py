@@ -10,14 +10,20 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from ..config import Options
 
-Methods = Annotated[str | None, Option(help="Names, comma-separated, or all. Chain with +: glove+binary-ppa.")]
-Tasks = Annotated[str | None, Option(help="Families, family/dataset, family:FILE, all (the default) or none.")]
+Methods = Annotated[
+    str | None, Option(help="Names, comma-separated, or all. Chain with +: glove+binary-ppa.")
+]
+Tasks = Annotated[
+    str | None, Option(help="Families, family/dataset, family:FILE, all (the default) or none.")
+]
 Config = Annotated[str | None, Option(help="starter, standard, paper, ci, or a TOML file.")]
 Corpus = Annotated[list[str] | None, Option(help="A text file, folder or glob. Repeat for more.")]
 Vectors = Annotated[str | None, Option(help="Vectors to score or transform: a file, or hf:NAME.")]
 Set = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A parameter: k=0.2, or glove.epochs=50.")]
 Seeds = Annotated[str | None, Option(help="One or more, comma-separated.")]
-Threads = Annotated[int | None, Option(help="All cores by default. With 1, a seed always gives the same bytes.")]
+Threads = Annotated[
+    int | None, Option(help="All cores by default. With 1, a seed always gives the same bytes.")
+]
 Vocabulary = Annotated[str | None, Option(help="Score only these words: a file of them, or common.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 Out = Annotated[Path, Option(help="The folder of the MLflow store and the leaderboard.")]
@@ -34,5 +40,7 @@ def gathered(context: Context) -> "Options":
     for pair in options["set"] or []:
         if "=" not in pair:
             raise InputError(f"--set {pair}: expected KEY=VALUE")
-    options["set"] = {key.strip(): value.strip() for key, _, value in (p.partition("=") for p in options["set"] or [])}
+    options["set"] = {
+        key.strip(): value.strip() for key, _, value in (p.partition("=") for p in options["set"] or [])
+    }
     return cast(Options, {name: value for name, value in options.items() if value not in (None, (), [], {})})

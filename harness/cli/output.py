@@ -17,9 +17,13 @@ if TYPE_CHECKING:
 ROWS_A_TABLE = 4  # embeddings side by side
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, title: str | None = None) -> None:
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, title: str | None = None
+) -> None:
     """The first `left` columns are text, and the others numbers."""
-    grid = Table(box=box.SIMPLE_HEAD, title=title and Text(printable(title)), title_justify="left", pad_edge=False)
+    grid = Table(
+        box=box.SIMPLE_HEAD, title=title and Text(printable(title)), title_justify="left", pad_edge=False
+    )
     for index, header in enumerate(headers):
         grid.add_column(Text(printable(header)), justify="left" if index < left else "right", overflow="fold")
     for row in rows:
@@ -34,12 +38,16 @@ def print_json(value: Any) -> None:
 
 
 def _cells(record: "Record", alone: bool) -> dict[tuple[str, str], list[str]]:
-    cells = {}
+    cells: dict[tuple[str, str], list[str]] = {}
     for result in record.results:
-        cells |= {(result.task, each.metric): ["absent"] for each in result.absent if each.metric in result.shown}
+        cells |= {
+            (result.task, each.metric): ["absent"] for each in result.absent if each.metric in result.shown
+        }
         for each in (score for score in result.scores if score.metric in result.shown):
             spread = [f"{each.value:.2f}", f"{each.low:.1f} to {each.high:.1f}", f"{each.coverage:.0%}"]
-            cells[result.task, each.metric] = spread if alone else [f"{each.value:.1f} ±{(each.high - each.low) / 2:4.1f}"]
+            cells[result.task, each.metric] = (
+                spread if alone else [f"{each.value:.1f} ±{(each.high - each.low) / 2:4.1f}"]
+            )
     return cells
 
 
@@ -49,11 +57,23 @@ def scores(records: Sequence["Record"]) -> None:
         seeded = len({record.seed for record in records}) > 1
         names = [record.label + f", seed {record.seed}" * seeded for record in some]
         columns = [_cells(record, alone) for record in some]
-        lower = {(r.task, m) for record in some for r in record.results for m in r.shown if r.shown[m].direction < 0}
+        lower = {
+            (r.task, m)
+            for record in some
+            for r in record.results
+            for m in r.shown
+            if r.shown[m].direction < 0
+        }
         order = {result.task: index for index, result in enumerate(some[0].results)}
-        keys = sorted(dict.fromkeys(key for column in columns for key in column), key=lambda key: order.get(key[0], 0))
+        keys = sorted(
+            dict.fromkeys(key for column in columns for key in column), key=lambda key: order.get(key[0], 0)
+        )
         rows = [
-            [key[0], key[1] + " ↓" * (key in lower), *(cell for column in columns for cell in column.get(key, [""]))]
+            [
+                key[0],
+                key[1] + " ↓" * (key in lower),
+                *(cell for column in columns for cell in column.get(key, [""])),
+            ]
             for key in keys
         ]
         rows += [

@@ -15,8 +15,18 @@ def ui(out: o.Out = o.OUT, port: Annotated[int, Option(min=1, max=65535)] = 5000
     store = Store(out, create=False)
     if store.uri.startswith("http"):
         return say("The runs are on the server that MLFLOW_TRACKING_URI names, which has its own UI.")
-    say(f"Open http://127.0.0.1:{port}/#/experiments/{store.experiment}/runs, tick two runs and press Compare.")
-    server = ["server", "--backend-store-uri", store.uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    say(f"Open http://127.0.0.1:{port}/#/experiments/{store.experiment}/runs, tick two runs, press Compare.")
+    server = [
+        "server",
+        "--backend-store-uri",
+        store.uri,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--workers",
+        "1",
+    ]
     server += ["--artifacts-destination", str(store.folder / "artifacts")]
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"  # several processes that nothing here needs
     os.execv(sys.executable, [sys.executable, "-P", "-m", "mlflow", *server])

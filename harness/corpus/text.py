@@ -35,7 +35,9 @@ def find_files(names: Sequence[str]) -> list[Path]:
         matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
         found = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]
         if not found:
-            raise InputError(f"{name}: {'the folder holds no files' if matches else 'no such file or folder'}")
+            raise InputError(
+                f"{name}: {'the folder holds no files' if matches else 'no such file or folder'}"
+            )
         files += found
     return list(dict.fromkeys(file.absolute() for file in files))
 

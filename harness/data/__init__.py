@@ -56,7 +56,9 @@ def locate(name: str) -> Path | None:
             if any(source.matches(path) for source in sources()[name]):
                 return path.absolute()
             expected = sources()[name][0]
-            raise Unavailable(f"{path} fails its check ({expected.checksum}). Replace it with {expected.address}")
+            raise Unavailable(
+                f"{path} fails its check ({expected.checksum}). Replace it with {expected.address}"
+            )
     return None
 
 

@@ -6,7 +6,10 @@ from .. import data
 from ..tables import Column, read_table
 
 PUBLISHED = data.names_under("lexicons/polar/")
-COLUMNS = Column("word", ("word", "word1", "positive")), Column("word", ("antonym", "word2", "opposite", "negative"))
+COLUMNS = (
+    Column("word", ("word", "word1", "positive")),
+    Column("word", ("antonym", "word2", "opposite", "negative")),
+)
 
 
 def files(source: str) -> list[str | Path]:

@@ -27,11 +27,15 @@ def write(folder: Path) -> None:
                 categories.append((senses[0].lexname().removeprefix("noun."), word))
             opposites = (antonym.name() for lemma in net.lemmas(word) for antonym in lemma.antonyms())
             antonyms |= {(word, other) for other in opposites if word < other and other in vocabulary.exact}
-    chosen = [row for name in CATEGORIES for row in [row for row in categories if row[0] == name][:CATEGORY_SIZE]]
+    chosen = [
+        row for name in CATEGORIES for row in [row for row in categories if row[0] == name][:CATEGORY_SIZE]
+    ]
 
     notice = "# Derived from WordNet 3.0 by harness.lexicons.bundle. See WORDNET-LICENSE.\n"
     for name, rows in ("concepts", concepts), ("categories", chosen), ("antonyms", sorted(antonyms)):
-        (folder / f"{name}.tsv").write_text(notice + "".join(f"{a}\t{b}\n" for a, b in rows), encoding="utf-8")
+        (folder / f"{name}.tsv").write_text(
+            notice + "".join(f"{a}\t{b}\n" for a, b in rows), encoding="utf-8"
+        )
 
 
 if __name__ == "__main__":

@@ -54,7 +54,10 @@ def load(source: str, vocabulary: Vocabulary, count: int) -> Lexicon:
     path = data.fetch(file_of(source))
     if source in ("wordnet", "roget"):
         name = cache.key(source, cache.checksum(path), list(vocabulary), count, VERSION)
-        lexicon, groups = Lexicon({}), cache.remember("lexicons", name, lambda: _extract(source, path, vocabulary, count))
+        lexicon, groups = (
+            Lexicon({}),
+            cache.remember("lexicons", name, lambda: _extract(source, path, vocabulary, count)),
+        )
     else:
         lexicon = read_file(path)
         groups = {name: vocabulary.known(words) for name, words in lexicon.groups.items()}
@@ -81,7 +84,10 @@ def read_file(path: Path) -> Lexicon:
     lexicon, pins = Lexicon({}), []
     rows = read_rows(path, ",;\t")
     for row in rows:
-        name, words = row.cells[0], re.findall(r"[^\s,;]+", unicodedata.normalize("NFC", " ".join(row.cells[1:])))
+        name, words = (
+            row.cells[0],
+            re.findall(r"[^\s,;]+", unicodedata.normalize("NFC", " ".join(row.cells[1:]))),
+        )
         if OPPOSITE in (line := " ".join(row.cells)):
             pins.append((row.line, [side.strip() for side in line.split(OPPOSITE)]))
         elif name and words and not _is_header(row):
@@ -98,7 +104,11 @@ def read_file(path: Path) -> Lexicon:
             if side.lower() not in spelled:
                 raise InputError(f"{place}: {unknown('concept', side, lexicon.groups)}")
         names = [spelled[side.lower()] for side in sides]
-        if len(set(names)) != 2 or len(names) != 2 or any(set(names) & set(pair) for pair in lexicon.opposites):
+        if (
+            len(set(names)) != 2
+            or len(names) != 2
+            or any(set(names) & set(pair) for pair in lexicon.opposites)
+        ):
             raise InputError(f"{place}: a concept can have just one opposite")
         if shared := set(lexicon.groups[names[0]]) & set(lexicon.groups[names[1]]):
             raise InputError(f"{place}: these opposites share the word {min(shared)!r}")

@@ -46,8 +46,12 @@ def groups() -> dict[str, list[str]]:
 
 def lists(source: Source) -> Lists:
     if source == "starter":
-        stereotypes = dict.fromkeys(own()["male_stereotypes"], 1.0) | dict.fromkeys(own()["female_stereotypes"], -1.0)
+        stereotypes = dict.fromkeys(own()["male_stereotypes"], 1.0) | dict.fromkeys(
+            own()["female_stereotypes"], -1.0
+        )
         return Lists(pairs()[:10], pairs(), [*groups()[MALE], *groups()[FEMALE]], stereotypes)
-    definitional, equalised, specific, professions = (json.loads(data.fetch(name).read_bytes()) for name in DEBIASWE)
+    definitional, equalised, specific, professions = (
+        json.loads(data.fetch(name).read_bytes()) for name in DEBIASWE
+    )
     stereotypes = {word: stereotype for word, _, stereotype in professions if "_" not in word}
     return Lists([(male, female) for female, male in definitional], equalised, specific, stereotypes)

@@ -10,7 +10,9 @@ FILE = "lexicons/roget/pg10681.txt"
 RANKS = {"CLASS": 1, "DIVISION": 2, "SECTION": 3}
 SUBSECTION, PART, HEAD = 4, 5, 6
 TITLE = re.compile(r"^(CLASS|DIVISION|SECTION) [IVX]+\.?\n(.+)", re.MULTILINE)
-ENTRY = re.compile(r"^(\d+(?:\.\d|[a-z])?)\.? +((?:(?!\n\n).){0,200}?)\s*(?:--|\sN\.\s)", re.MULTILINE | re.DOTALL)
+ENTRY = re.compile(
+    r"^(\d+(?:\.\d|[a-z])?)\.? +((?:(?!\n\n).){0,200}?)\s*(?:--|\sN\.\s)", re.MULTILINE | re.DOTALL
+)
 SUBTITLE = re.compile(r"(?<=\n\n)(?:(\d+\.)|\(?[ivx\d]+[.)]) *([A-Za-z][^\n]*)(?=\n\n)")
 ASIDE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|&c\.?(\s+(n|v|adj|adv)\b\.?)?|\d+[a-z]?\b|[\^|!]")
 SEPARATOR = re.compile(r"\b(?:N|V|Adj|Adv|Int|Phr)\.|[,;.:]|--")
@@ -35,7 +37,9 @@ def read_tree(path: Path) -> list[Node]:
     marks.sort()
 
     tree, above = [Node("roget", [], [])], [(0, 0)]  # the open nodes, as (rank, position)
-    for (_, start, rank, title), (stop, *_) in zip(marks, [*marks[1:], (len(text),)], strict=True):
+    for (_, start, rank, title), stop in zip(
+        marks, [*(mark[0] for mark in marks[1:]), len(text)], strict=True
+    ):
         while above[-1][0] >= rank:
             above.pop()
         name = " ".join(title.lower().replace(". ", " ").strip(" .").split())

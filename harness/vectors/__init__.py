@@ -14,9 +14,9 @@ import numpy as np
 from .. import cache
 from ..embedding import Array, Embedding
 from ..errors import InputError
+from ..escaping import as_cell
 from ..files import open_bytes
 from ..method import Outline
-from ..escaping import as_cell
 from . import huggingface, native, word2vec
 
 VERSION = 1
@@ -48,7 +48,9 @@ class VectorFile:
             (draft / "notes.json").write_text(json.dumps(notes))
 
         folder = cache.entry(cache.root() / "vectors" / cache.key(checksum, VERSION), convert)
-        return cls(title, checksum, origin, folder / "vectors.emb", json.loads((folder / "notes.json").read_text()))
+        return cls(
+            title, checksum, origin, folder / "vectors.emb", json.loads((folder / "notes.json").read_text())
+        )
 
     def outline(self) -> Outline:
         embedding = native.read(self.path)
@@ -64,12 +66,14 @@ def _read(path: Path) -> tuple[Sequence[str | bytes], Array]:
     with open_bytes(path) as file:
         start = file.read(4)
         file.seek(0)
-        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(2)  # its first releases start with the dim
+        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(
+            2
+        )  # its first releases start with the dim
         if not (is_fasttext or start.startswith(PICKLE_MAGIC)):
             return word2vec.read(path, file)
     if not is_fasttext and os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
         raise InputError(
-            f"{path} is a pickle, and opening one can run any code. If you trust it, set HARNESS_ALLOW_PICKLE=1"
+            f"{path} is a pickle, which can run any code. If you trust it, set HARNESS_ALLOW_PICKLE=1"
         )
     from gensim.models import KeyedVectors, fasttext
 
@@ -88,13 +92,17 @@ def _keyed_rows(model: Any) -> tuple[list[str], Array]:
 def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> tuple[Embedding, list[str]]:
     if vectors.ndim != 2 or len(vectors) != len(spellings) or not vectors.size:
         raise InputError(f"{name}: {len(spellings)} words do not go with an array of shape {vectors.shape}")
-    words = [word.decode(errors="surrogateescape") if isinstance(word, bytes) else str(word) for word in spellings]
+    words = [
+        word.decode(errors="surrogateescape") if isinstance(word, bytes) else str(word) for word in spellings
+    ]
     notes = []
     if broken := [row for row, word in enumerate(words) if not word.isascii() and _is_broken(word)]:
         for row in broken:
             words[row] = words[row].encode(errors="surrogateescape").decode(errors="backslashreplace")
         examples = ", ".join(words[row] for row in broken[:5])
-        notes.append(f"Words that are not valid UTF-8, kept with their bytes spelled out: {len(broken)} ({examples}).")
+        notes.append(
+            f"Words that are not valid UTF-8, kept with their bytes spelled out: {len(broken)} ({examples})."
+        )
     if repeats := len(words) - len(set(words)):
         first: dict[str, int] = {}
         for row, word in enumerate(words):
@@ -103,7 +111,9 @@ def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> t
         notes.append(f"Repeated words, of which the first vector is kept: {repeats}.")
     embedding = Embedding(words, vectors, counted=False)
     if not (finite := np.isfinite(embedding.norms)).all():
-        raise InputError(f"{name}: the vector of {words[finite.argmin()]!r} holds NaN, infinity or numbers too large")
+        raise InputError(
+            f"{name}: the vector of {words[finite.argmin()]!r} holds NaN, infinity or numbers too large"
+        )
     return embedding, notes
 
 

@@ -31,7 +31,9 @@ def fetch(name: str) -> list[Path]:
         return [Path(hf_hub_download(name, file, local_files_only=offline())) for file in FILES]
     except Exception as error:  # the hub's errors come from several libraries
         cause = "HARNESS_OFFLINE forbids downloads" if offline() else str(error).strip().splitlines()[0]
-        raise Unavailable(f"hf:{name}: cannot get {' and '.join(FILES)}: {cause}. hf:FOLDER reads a copy") from None
+        raise Unavailable(
+            f"hf:{name}: cannot get {' and '.join(FILES)}: {cause}. hf:FOLDER reads a copy"
+        ) from None
 
 
 def whole_words(tokenizer: dict[str, Any]) -> dict[int, str]:
@@ -43,7 +45,10 @@ def whole_words(tokenizer: dict[str, Any]) -> dict[int, str]:
         words = {index: piece for piece, index in ids.items()}
     elif "ByteLevel" in json.dumps(tokenizer.get("decoder")):
         spaced = ((index, piece[1:]) for piece, index in ids.items() if piece.startswith("\u0120"))
-        words = {index: piece.translate(BYTES).encode("latin-1", "replace").decode(errors="replace") for index, piece in spaced}
+        words = {
+            index: piece.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
+            for index, piece in spaced
+        }
     else:
         words = {index: piece[1:] for piece, index in ids.items() if piece.startswith("\u2581")}
     return {index: word for index, word in sorted(words.items()) if word.isalnum()}

@@ -25,7 +25,11 @@ def _arrays(embedding: Embedding) -> dict[str, Array]:
     if np.count_nonzero(embedding.vectors) < embedding.vectors.size / 2 and embedding.dim < 1 << 16:
         rows, columns = np.nonzero(embedding.vectors)
         lengths = np.bincount(rows, minlength=len(embedding.words)).astype("<u2")
-        return {"lengths": lengths, "columns": columns.astype("<u2"), "values": embedding.vectors[rows, columns]}
+        return {
+            "lengths": lengths,
+            "columns": columns.astype("<u2"),
+            "values": embedding.vectors[rows, columns],
+        }
     return {"vectors": embedding.vectors}
 
 

@@ -11,7 +11,7 @@ SPACE, TAB, RETURN, NEWLINE, PLUS, COMMA, MINUS, POINT, ZERO, NINE, LETTER_E = b
 
 @kernel
 def _is_blank(byte: int) -> bool:
-    return byte == SPACE or byte == TAB or byte == RETURN  # noqa: SIM109
+    return (byte == SPACE) | (byte == TAB) | (byte == RETURN)
 
 
 @kernel

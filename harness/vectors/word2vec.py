@@ -23,24 +23,32 @@ def read(path: Path, file: IO[bytes]) -> tuple[list[bytes], Array]:
     start = file.read(1 << 18)
     file.seek(0)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        start, file = start.decode("utf-16", "ignore").encode(), codecs.EncodedFile(file, "utf-8", "utf-16")  # type: ignore[assignment]
+        start, file = start.decode("utf-16", "ignore").encode(), codecs.EncodedFile(file, "utf-8", "utf-16")
     lead = re.match(rb"(?:\xef\xbb\xbf)?(?:[ \t]*\r?\n)*(?:[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n)?", start)
     assert lead
     body, line = start[lead.end() :], lead[0].count(b"\n") + 1
     promised, dim = (int(lead[1]), int(lead[2])) if lead[1] else (None, _usual_width(body))
     if not 0 < dim <= MOST_DIMENSIONS:
         cause = f"{dim:,} dimensions" if dim else "no word followed by numbers, with spaces between them"
-        raise InputError(f"{path}, line 1: not a file of vectors (1 to {MOST_DIMENSIONS:,} dimensions): {cause}")
+        raise InputError(
+            f"{path}, line 1: not a file of vectors (1 to {MOST_DIMENSIONS:,} dimensions): {cause}"
+        )
 
     blocks = _blocks(file, lead.end())
     first_row = body.partition(b" ")[2][: 4 * dim + 256]
-    binary = promised is not None and not _usual_width(body) and re.search(rb"[\0-\x08\x0e-\x1f\x80-\xff]", first_row)
+    binary = (
+        promised is not None
+        and not _usual_width(body)
+        and re.search(rb"[\0-\x08\x0e-\x1f\x80-\xff]", first_row)
+    )
     words, content = [], bytearray()
     for some_words, rows in _binary(path, blocks, dim) if binary else _text(path, blocks, dim, line):
         words += some_words
         content += rows
     if promised not in (None, len(words)):
-        raise InputError(f"{path}, line {line - 1}: the header promises {promised} words, but the file holds {len(words)}")
+        raise InputError(
+            f"{path}, line {line - 1}: the header promises {promised} words, but the file holds {len(words)}"
+        )
     return words, np.frombuffer(content, "<f4").reshape(-1, dim)
 
 
@@ -70,14 +78,18 @@ def _binary(path: Path, blocks: Iterator[bytes], dim: int) -> Iterator[tuple[lis
             rows.append(data[space + 1 : at])
         finite = np.isfinite(np.frombuffer(content := b"".join(rows), "<f4").reshape(-1, dim)).all(axis=1)
         if not finite.all():
-            raise InputError(f"{path}, word {count + int(finite.argmin()) + 1}: its vector holds NaN or infinity")
+            raise InputError(
+                f"{path}, word {count + int(finite.argmin()) + 1}: its vector holds NaN or infinity"
+            )
         rest, count = data[at:], count + len(words)
         yield words, content
         if len(rest) > LONGEST_LINE:
             break
     if rest.strip():
         found = len(rest.partition(b" ")[2]) // 4
-        raise InputError(f"{path}, word {count + 1}: the file is cut short: {found} numbers where {dim} are expected")
+        raise InputError(
+            f"{path}, word {count + 1}: the file is cut short: {found} numbers where {dim} are expected"
+        )
 
 
 def _whole_lines(path: Path, blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -106,9 +118,12 @@ def _text(path: Path, blocks: Iterator[bytes], dim: int, line: int) -> Iterator[
 
     for lines, ends, vectors, word_ends in map_ahead(parse, _whole_lines(path, blocks), usable_cores()):
         starts = np.append(0, ends[:-1] + 1)[: len(ends)]
-        words = [lines[start:end] if end > 0 else b"" for start, end in zip(starts.tolist(), word_ends.tolist(), strict=True)]
+        words = [
+            lines[start:end] if end > 0 else b""
+            for start, end in zip(starts.tolist(), word_ends.tolist(), strict=True)
+        ]
         unusual = {}
-        for index in np.flatnonzero(word_ends < 0):
+        for index in np.flatnonzero(word_ends < 0).tolist():
             if text := lines[starts[index] : ends[index]].rstrip():
                 words[index], unusual[index] = _unusual_row(text, dim, f"{path}, line {line + index}")
         line += len(ends)

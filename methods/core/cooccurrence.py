@@ -32,7 +32,9 @@ class Cooccurrences:
         cls, corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int
     ) -> "Cooccurrences":
         """`weights[d]` is what a word counts for, d + 1 known words away."""
-        name = cache.key(corpus.checksum, CORPUS_VERSION, min_count, weights.tolist(), memory_mb, STRIPE_WORDS, VERSION)
+        name = cache.key(
+            corpus.checksum, CORPUS_VERSION, min_count, weights.tolist(), memory_mb, STRIPE_WORDS, VERSION
+        )
         folder = cache.entry(
             cache.root() / "cooccurrences" / name,
             lambda draft: _count(corpus, min_count, weights, memory_mb, threads, draft),
@@ -61,7 +63,13 @@ def _count(
             text = np.concatenate([carried, ids[ids < size]])
             index, last = _positions(text, size), start + stretch >= len(corpus)
 
-            def add(stripe: int, text: Array = text, index: tuple[Array, Array] = index, old: int = len(carried), last: bool = last) -> None:
+            def add(
+                stripe: int,
+                text: Array = text,
+                index: tuple[Array, Array] = index,
+                old: int = len(carried),
+                last: bool = last,
+            ) -> None:
                 path = folder / str(stripe)
                 totals = np.fromfile(path, CELL) if path.exists() else np.zeros(0, CELL)
                 most = np.minimum(np.diff(index[0])[stripe::stripes] * 2 * len(weights), size).sum()
@@ -105,7 +113,7 @@ def _add_text(
     stripes: int,
     cells: Array,
 ) -> int:
-    """Write `totals` plus the stripe's pairs in `text` to `cells`. Pairs within the first `old` are counted."""
+    """Write `totals` plus the stripe's pairs in `text` to `cells`. Its first `old` ids are known."""
     sums = np.zeros(len(starts), np.float64)
     touched = np.empty(len(starts), np.int32)
     read = written = 0
@@ -139,8 +147,8 @@ def _into_tiles(cells: Array, starts: Array, tiles: Array) -> None:
     stripes = np.uint32(len(starts) - 1)
     for cell in cells:
         starts[np.uint32(cell.column) % stripes + 1] += 1
-    for stripe in range(stripes):
-        starts[stripe + 1] += starts[stripe]
+    for at in range(stripes):
+        starts[at + 1] += starts[at]
     filled = np.zeros(stripes, np.int64)
     for cell in cells:
         stripe = np.uint32(cell.column) % stripes

@@ -3,12 +3,11 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 from .imparting import Imparting, push
 from .simd import address, prefetch, row_at
 
-f32 = np.float32
 CLIP = f32(100)
 
 
@@ -16,13 +15,19 @@ CLIP = f32(100)
 def adagrad(value: float, scale: float, step: float) -> tuple[float, float]:
     """`scale` is 1 / sqrt(summed squared steps). Steps are small, so a series stands in for the root."""
     step *= scale
-    square = min(step * step, f32(2 / 3))  # type: ignore[type-var]
-    return value - step, scale - scale * square * (f32(1 / 2) - f32(3 / 8) * square)  # type: ignore[return-value]
+    square = min(step * step, f32(2 / 3))
+    return value - step, scale - scale * square * (f32(1 / 2) - f32(3 / 8) * square)
 
 
 @kernel
 def train(
-    vectors: Array, scales: Array, biases: Array, cells: Array, imparting: Imparting, x_max: float, rate: float
+    vectors: Array,
+    scales: Array,
+    biases: Array,
+    cells: Array,
+    imparting: Imparting,
+    x_max: float,
+    rate: float,
 ) -> tuple[float, float]:
     """Rows are the words, then the contexts. `biases` has each row's bias and its summed squared steps."""
     starts, dims, signs, k = imparting
@@ -35,7 +40,10 @@ def train(
         prefetch(address(vectors) + ahead, bytes_)
         prefetch(address(scales) + ahead, bytes_)
         w, c = row_at(address(vectors) + bytes_ * word), row_at(address(vectors) + bytes_ * (size + other))
-        w_scale, c_scale = row_at(address(scales) + bytes_ * word), row_at(address(scales) + bytes_ * (size + other))
+        w_scale, c_scale = (
+            row_at(address(scales) + bytes_ * word),
+            row_at(address(scales) + bytes_ * (size + other)),
+        )
 
         dot = f32(0)
         for d in range(width):

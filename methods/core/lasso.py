@@ -1,11 +1,7 @@
 """Coordinate descent on sparse codes, for a dictionary of unit-length atoms."""
 
-import numpy as np
-
 from harness.embedding import Array
-from harness.jit import kernel
-
-f32 = np.float32
+from harness.jit import f32, kernel
 
 
 @kernel

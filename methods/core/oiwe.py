@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 from .replicas import Replica, merge
 from .sampling import draw
 from .simd import address, prefetch, row_at
 from .skipgram import sigmoid
 
-f32 = np.float32
 DECAY, MOST_ZEROED = f32(1e-8), 4
 SHRINKING = (0.6 ** np.arange(10)).astype(f32)
 LOSS_EVERY = 64
@@ -49,7 +48,11 @@ def train(
     state: Array,
 ) -> tuple[float, float]:
     own, merged, merge_every = replica
-    width, before, gradient = vectors.shape[1], np.zeros(vectors.shape[1], f32), np.zeros(vectors.shape[1], f32)
+    width, before, gradient = (
+        vectors.shape[1],
+        np.zeros(vectors.shape[1], f32),
+        np.zeros(vectors.shape[1], f32),
+    )
 
     def place(word: int) -> int:
         return (address(own) if word < len(own) else address(vectors)) + 4 * width * word

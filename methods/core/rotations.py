@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
-f32 = np.float32
 OVERSHOOT = 1.7  # any factor below 2 still lowers the criterion, and this one converges in fewer sweeps
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from harness.embedding import Array
+
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context, which callers do not pass
 
 LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 PADDING = 2 * LANES  # rows are a multiple of this many floats
@@ -146,7 +147,7 @@ dot_tile, dot_row = _dots(TILE_ROWS), _dots(1)
 def _update(mutual: bool) -> Callable[..., None]:
     @intrinsic
     def update(typing: Any, row: Any, others: Any, gains: Any, count: Any, size: Any) -> Any:
-        """Add the sum of gain x other, over `count` other rows, to `row`. If mutual, each gets gain x `row`."""
+        """Add the sum of gain x other, over `count` rows, to `row`. If mutual, each gets gain x `row`."""
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
             row, others, gains, count, size = arguments

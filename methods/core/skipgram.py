@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 from .imparting import Imparting, pushed
 from .replicas import Replica, merge
 from .sampling import draw, next_random
 from .simd import TILE_COLUMNS, TILE_ROWS, address, dot_row, dot_tile, exchange
 
-f32 = np.float32
 LOSS_EVERY = 32  # rounds between those whose loss is measured
 # Taken one at a time, a word's noise updates soon silence each other; taken at once they would overshoot
 # while it is new. So a pair's summed error is capped at four times the usual, unless the rate is low.
@@ -47,11 +46,11 @@ class Shape(NamedTuple):
 @kernel
 def sigmoid(x: float) -> float:
     """Within 0.2% from -6 to 6. exp(-x) is a cubic raised to the 32nd power, which vectorises."""
-    y = min(max(x, f32(-16)), f32(16)) * f32(-1 / 32)  # type: ignore[type-var]
+    y = min(max(x, f32(-16)), f32(16)) * f32(-1 / 32)
     power = f32(1) + y * (f32(1) + y * (f32(1 / 2) + y * f32(1 / 6)))
     for _ in range(5):
         power *= power
-    return f32(1) / (f32(1) + power)  # type: ignore[return-value]
+    return f32(1) / (f32(1) + power)
 
 
 @kernel

@@ -3,11 +3,9 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 from .simd import TILE_COLUMNS, add_rows, address, dot_row
-
-f32 = np.float32
 
 
 @kernel
@@ -26,7 +24,10 @@ def expect(cells: Array, keep: Array, own: Array, others: Array, gains: Array) -
         while count < TILE_COLUMNS and at + count < len(cells) and cells[at + count].row == row:
             right[count] = base + size * cells[at + count].column
             count += 1
-        left[0], ahead = address(own) + size * row, base + size * cells[min(at + TILE_COLUMNS, len(cells) - 1)].column
+        left[0], ahead = (
+            address(own) + size * row,
+            base + size * cells[min(at + TILE_COLUMNS, len(cells) - 1)].column,
+        )
         dot_row(address(left), address(right), size, address(shares), 0, ahead)
         for index in range(count):
             kept = cells[at + index].count * keep[row] * keep[cells[at + index].column]  # as if subsampled

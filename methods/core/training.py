@@ -123,7 +123,9 @@ def run_units(
     if not context.curve:
         raise HarnessError(f"{name} had nothing to learn from: no line of the corpus kept two known words")
     if context.curve[-1] > worst_loss:
-        raise _diverged(name, f"its loss ended at {context.curve[-1]:.3g}, far above that of untrained vectors")
+        raise _diverged(
+            name, f"its loss ended at {context.curve[-1]:.3g}, far above that of untrained vectors"
+        )
 
 
 def _diverged(name: str, sign: str) -> HarnessError:
@@ -137,7 +139,9 @@ def _save(arrays: Sequence[Array], context: Context) -> None:
                 file.writelines(array.data for array in arrays)
         except OSError as error:
             advice = "Make room, then run the same command to resume"
-            raise HarnessError(f"{context.checkpoint}: cannot save the checkpoint: {error.strerror}. {advice}") from None
+            raise HarnessError(
+                f"{context.checkpoint}: cannot save the checkpoint: {error.strerror}. {advice}"
+            ) from None
 
 
 def _restore(arrays: Sequence[Array], context: Context) -> bool:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from harness.embedding import Array, Embedding
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 BLOCK_CELLS = 1 << 22  # cosines held at a time
 STRETCH = 256  # candidates whose cosines stay in the processor's cache while every question passes
-f32 = np.float32
 
 
 def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
@@ -29,18 +28,27 @@ def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
         cosines = units @ embedding.unit(block).T
         if multiply:
             cosines = (cosines + 1) / 2
-        _search(cosines, candidates[block], places.reshape(-1, 3), folded[questions], multiply, best, hits, ties)
+        _search(
+            cosines, candidates[block], places.reshape(-1, 3), folded[questions], multiply, best, hits, ties
+        )
     return hits / np.maximum(ties, 1)
 
 
 @kernel
 def _merit(a: float, b: float, c: float, multiply: bool) -> float:
-    return b * c / (a + f32(1e-6)) if multiply else b - a + c  # type: ignore[return-value]
+    return b * c / (a + f32(1e-6)) if multiply else b - a + c
 
 
 @kernel
 def _search(
-    cosines: Array, candidates: Array, places: Array, words: Array, multiply: bool, best: Array, hits: Array, ties: Array
+    cosines: Array,
+    candidates: Array,
+    places: Array,
+    words: Array,
+    multiply: bool,
+    best: Array,
+    hits: Array,
+    ties: Array,
 ) -> None:
     stretch = np.zeros((len(cosines), STRETCH), f32)
     merits = np.zeros(STRETCH, f32)

@@ -45,7 +45,9 @@ class Classifiers:
 
     def fit(self, training: Array, strengths: Array) -> Array:
         penalised = np.append(np.ones(len(self.variances) - 1, f32), f32(0))
-        curvature = (0.5 if self.loss == "hinge" else 0.15 if self.outputs == 1 else 0.4 / self.outputs) * strengths
+        curvature = (
+            0.5 if self.loss == "hinge" else 0.15 if self.outputs == 1 else 0.4 / self.outputs
+        ) * strengths
         scales = ((curvature * training.sum(axis=1))[:, None, None] * self.variances + penalised) ** -0.5
         scales, used = scales.astype(f32), int(np.flatnonzero(training.any(axis=0))[-1]) + 1
 
@@ -54,12 +56,16 @@ class Classifiers:
             losses, slopes = np.zeros(len(which)), np.zeros_like(weights)
             for rows, margins in self._margins(weights, used):
                 counted = training[which, rows].astype(f32)
-                losses += (self._turn_to_slopes(margins, self.labels[rows]) * counted).sum(1, dtype=np.float64)
+                losses += (self._turn_to_slopes(margins, self.labels[rows]) * counted).sum(
+                    1, dtype=np.float64
+                )
                 margins *= counted[:, None]
                 flat = margins.reshape(-1, margins.shape[2]) @ self.features[rows]
                 slopes[..., :-1] += flat.reshape(len(which), self.outputs, -1)
                 slopes[..., -1] += margins.sum(axis=2)
-            values = strengths[which] * losses + (penalised * weights**2).sum(axis=(1, 2), dtype=np.float64) / 2
+            values = (
+                strengths[which] * losses + (penalised * weights**2).sum(axis=(1, 2), dtype=np.float64) / 2
+            )
             slopes = (strengths[which, None, None] * slopes + penalised * weights) * scales[which]
             return values, slopes.reshape(len(which), -1)
 

@@ -3,13 +3,12 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.jit import f32, kernel
 
 from .protocols import DEV, SEED, TRAIN
 
 RATINGS = np.arange(1.0, 6.0)
 BATCH, EPOCHS_A_CHECK, MOST_EPOCHS, MISSES = 64, 50, 1000, 4
-f32 = np.float32
 
 
 def predict(features: Array, ratings: Array, split: Array) -> Array:
@@ -17,12 +16,16 @@ def predict(features: Array, ratings: Array, split: Array) -> Array:
     random = np.random.RandomState(SEED)
     features = np.hstack([features, np.ones((len(features), 1), f32)])
     targets = np.maximum(1 - abs(ratings[:, None] - RATINGS), 0).astype(f32)
-    weights = (random.uniform(-1, 1, (len(RATINGS), features.shape[1])) / np.sqrt(features.shape[1])).astype(f32)
+    weights = (random.uniform(-1, 1, (len(RATINGS), features.shape[1])) / np.sqrt(features.shape[1])).astype(
+        f32
+    )
     moments, steps = np.zeros((2, *weights.shape), f32), 0
     best, answer, misses = -np.inf, np.zeros(len(ratings)), 0
     for _ in range(MOST_EPOCHS // EPOCHS_A_CHECK):
         for _ in range(EPOCHS_A_CHECK):
-            steps = epoch(features, targets, random.permutation(np.flatnonzero(split == TRAIN)), weights, moments, steps)
+            steps = epoch(
+                features, targets, random.permutation(np.flatnonzero(split == TRAIN)), weights, moments, steps
+            )
         margins = features @ weights.T
         odds = np.exp(margins - margins.max(axis=1, keepdims=True))
         expected = odds @ RATINGS / odds.sum(axis=1)
@@ -57,7 +60,11 @@ def epoch(features: Array, targets: Array, order: Array, weights: Array, moments
                 chances[k] /= total
                 overlap += chances[k] * (chances[k] - targets[row, k])
             for k in range(outputs):
-                slope = f32(2 / (outputs * (stop - start))) * chances[k] * (chances[k] - targets[row, k] - overlap)
+                slope = (
+                    f32(2 / (outputs * (stop - start)))
+                    * chances[k]
+                    * (chances[k] - targets[row, k] - overlap)
+                )
                 for j in range(width):
                     slopes[k, j] += slope * features[row, j]
         steps += 1

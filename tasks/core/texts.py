@@ -22,7 +22,9 @@ class _Rows(dict[str, tuple[int, ...]]):
 
     def __missing__(self, token: str) -> tuple[int, ...]:
         row = self.embedding.words.row
-        rows = [row(token)] if row(token) >= 0 else map(row, WORD.findall(unicodedata.normalize("NFC", token)))
+        rows = (
+            [row(token)] if row(token) >= 0 else map(row, WORD.findall(unicodedata.normalize("NFC", token)))
+        )
         self[token] = tuple(each for each in rows if each >= 0 and self.embedding.norms[each] > 0)
         return self[token]
 
@@ -32,7 +34,9 @@ def mean_vectors(embedding: Embedding, texts: Sequence[str]) -> Array:
     rows_of = _Rows(embedding).__getitem__
     means = np.empty((len(texts), embedding.dim), np.float32)
     for start in range(0, len(texts), BATCH):
-        rows = [list(chain.from_iterable(map(rows_of, text.split()))) for text in texts[start : start + BATCH]]
+        rows = [
+            list(chain.from_iterable(map(rows_of, text.split()))) for text in texts[start : start + BATCH]
+        ]
         lengths = np.array([len(each) for each in rows])
         weights = np.repeat(1 / np.maximum(lengths, 1), lengths).astype(np.float32)
         layout = np.fromiter(chain.from_iterable(rows), np.int64), np.append(0, lengths.cumsum())

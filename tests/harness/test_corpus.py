@@ -81,7 +81,9 @@ def test_one_long_line_loses_no_token(write):
 
 
 def test_a_wikipedia_dump_gives_prose_without_markup():
-    words = Corpus.find([text.NAMED["starter"][0].replace("gensim:", f"{text.data.fetch('gensim:')}/")]).words()
+    words = Corpus.find(
+        [text.NAMED["starter"][0].replace("gensim:", f"{text.data.fetch('gensim:')}/")]
+    ).words()
     assert words[0] == "the" and "anarchism" in words[:1000]
     assert not {"mediawiki", "sha1", "wikitext"} & set(words)
 

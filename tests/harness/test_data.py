@@ -30,7 +30,11 @@ def offer(fresh_cache, monkeypatch):
 
     def offer(*paths):
         checksum = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
-        table = {"set/file.txt": [data.Source(checksum, f"http://127.0.0.1:{server.server_port}{path}") for path in paths]}
+        table = {
+            "set/file.txt": [
+                data.Source(checksum, f"http://127.0.0.1:{server.server_port}{path}") for path in paths
+            ]
+        }
         monkeypatch.setattr(data, "sources", lambda: table)
 
     yield offer

@@ -3,11 +3,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from harness.methods import Word2Vec
+from harness.methods.core.imparting import Imparting
 
 import harness
 from harness import InputError, config
-from harness.methods import Word2Vec
-from harness.methods.core.imparting import Imparting
 
 BASELINE = config.NAMED / "ci-baseline.json"
 TASKS = "similarity/starter-ws,interpretability/starter-concepts"
@@ -20,7 +20,9 @@ def dropped(verdict):
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory, lee):
     path = tmp_path_factory.mktemp("gate") / "baseline.json"
-    assert harness.check(path, "biimp", TASKS, update=True, config="starter", corpus=lee, set={"dim": 16, "epochs": 3}).passed
+    assert harness.check(
+        path, "biimp", TASKS, update=True, config="starter", corpus=lee, set={"dim": 16, "epochs": 3}
+    ).passed
     return path
 
 
@@ -40,7 +42,9 @@ def test_the_projects_gate_fails_on_a_flipped_imparting_sign(tmp_path, monkeypat
 
 
 def test_the_projects_gate_fails_on_a_halved_learning_rate(tmp_path):
-    verdict = harness.check(BASELINE, "word2vec", "similarity,analogy", set={"learning_rate": 0.0125}, out=tmp_path)
+    verdict = harness.check(
+        BASELINE, "word2vec", "similarity,analogy", set={"learning_rate": 0.0125}, out=tmp_path
+    )
     assert ("word2vec", "loss.word2vec") in dropped(verdict)
     assert "| dropped | word2vec |" in (tmp_path / "check/summary.md").read_text()
 

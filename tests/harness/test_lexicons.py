@@ -24,7 +24,10 @@ def test_a_fifth_is_held_out_and_a_fifth_of_the_rest_validates():
 
 
 def test_the_gender_lists_share_no_word():
-    lists = [*gender.groups().values(), *(gender.own()[name] for name in gender.own() if "names" in name or "stereo" in name)]
+    lists = [
+        *gender.groups().values(),
+        *(gender.own()[name] for name in gender.own() if "names" in name or "stereo" in name),
+    ]
     assert all(set(first).isdisjoint(second) for first, second in combinations(lists, 2))
 
 
@@ -36,12 +39,19 @@ def test_the_bundled_lists_are_what_the_code_derives(mirror, tmp_path):
 
 def test_roget_agrees_with_the_tree_of_the_uniimp_authors(mirror):
     def leaves(node):
-        return [node["words"]] if "words" in node else [each for child in node["children"] for each in leaves(child)]
+        return (
+            [node["words"]]
+            if "words" in node
+            else [each for child in node["children"] for each in leaves(child)]
+        )
 
     def single(words):
         return {word for word in words if word.isalpha()}
 
-    theirs = [single(words) for words in leaves(json.loads((mirror / "lexicons/roget/roget-1911-tree.json").read_text()))]
+    theirs = [
+        single(words)
+        for words in leaves(json.loads((mirror / "lexicons/roget/roget-1911-tree.json").read_text()))
+    ]
     tree = roget.read_tree(data.fetch(roget.FILE))
     ours = [single(node.words) for node in tree if node.words]
     assert len(tree[0].children) == 6 and abs(len(ours) - len(theirs)) < 15

@@ -48,7 +48,12 @@ def start(tmp_path):
         process.wait()
 
     def start(module, *words, **more):
-        process = subprocess.Popen([sys.executable, "-P", "-m", module, *map(str, words)], cwd=tmp_path, start_new_session=True, **more)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *map(str, words)],
+            cwd=tmp_path,
+            start_new_session=True,
+            **more,
+        )
         stack.callback(stop, process)
         return process
 
@@ -57,13 +62,18 @@ def start(tmp_path):
 
 
 def digests(records):
-    return sorted((record.method, record.seed, record.build.digest, record.value(WS, "spearman")) for record in records)
+    return sorted(
+        (record.method, record.seed, record.build.digest, record.value(WS, "spearman")) for record in records
+    )
 
 
 @pytest.fixture
 def grid(write, lee):
     settings = "threads = 1\ncheckpoint_seconds = 0\n[set]\ndim = 16\nepochs = 40\nsample = 1e-3"
-    return write("grid.toml", f"methods = ['word2vec', 'ppa']\ntasks = ['{WS}']\ncorpus = '{lee}'\nseeds = [1, 2, 3]\n{settings}")
+    return write(
+        "grid.toml",
+        f"methods = ['word2vec', 'ppa']\ntasks = ['{WS}']\ncorpus = '{lee}'\nseeds = [1, 2, 3]\n{settings}",
+    )
 
 
 @pytest.fixture
@@ -80,7 +90,11 @@ def test_twenty_kills_lose_nothing(start, grid, expected, tmp_path):
     chance, finished = random.Random(0), set()
 
     def written():
-        return {(path, path.stat().st_mtime_ns) for path in tmp_path.glob("[ch]a*/**/*") if path.suffix != ".lock" and path.name != ".lock"}
+        return {
+            (path, path.stat().st_mtime_ns)
+            for path in tmp_path.glob("[ch]a*/**/*")
+            if path.suffix != ".lock" and path.name != ".lock"
+        }
 
     def changed_since(before):
         with suppress(FileNotFoundError):
@@ -89,7 +103,9 @@ def test_twenty_kills_lose_nothing(start, grid, expected, tmp_path):
 
     for kill in range(20):
         before = written()
-        process = start("harness", "run", "--config", grid, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        process = start(
+            "harness", "run", "--config", grid, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
         until(lambda before=before, process=process: process.poll() is not None or changed_since(before))
         time.sleep(chance.uniform(0, 0.5 if kill else 0.1))
         process.kill()
@@ -117,7 +133,12 @@ def test_ctrl_c_saves_a_checkpoint_and_no_finished_run(start, out, lee, fresh_ca
     process = start("harness", "run", "--method", "word2vec", *words, stderr=subprocess.DEVNULL)
     until(lambda: list(fresh_cache.glob("embeddings/*.draft")))
     spent = psutil.Process(process.pid).cpu_times
-    until(lambda: any(thread.user_time > 1 for thread in psutil.Process(process.pid).threads()[1:]) or spent().user > 60)
+    until(
+        lambda: (
+            any(thread.user_time > 1 for thread in psutil.Process(process.pid).threads()[1:])
+            or spent().user > 60
+        )
+    )
     process.send_signal(signal.SIGINT)
     assert process.wait(120) == 130
     assert list(fresh_cache.glob("embeddings/*.checkpoint")) and not Store(out).records()
@@ -144,7 +165,10 @@ def test_a_run_resumes_after_a_full_disk(grid, expected, tmp_path, monkeypatch, 
 def test_a_cluster_survives_a_killed_worker(start, grid, expected, tmp_path):
     from distributed import Client
 
-    address, loopback = f"tcp://127.0.0.1:{free_port()}", ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    address, loopback = (
+        f"tcp://127.0.0.1:{free_port()}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
     start("dask", "scheduler", "--port", address.rpartition(":")[2], *loopback)
     workers = [start("dask", "worker", address, "--nthreads", 1, "--no-nanny", *loopback) for _ in range(2)]
     with Client(address, timeout=120) as client:
@@ -158,7 +182,15 @@ def test_a_cluster_survives_a_killed_worker(start, grid, expected, tmp_path):
     workers[0].kill()
     assert run.wait(300) == 0
     assert digests(Store(tmp_path / "cluster").records()) == expected
-    study = harness.tune("biimp", 2, "none", config="starter", set={"dim": 8, "epochs": 1}, scheduler=address, out=tmp_path / "cluster")
+    study = harness.tune(
+        "biimp",
+        2,
+        "none",
+        config="starter",
+        set={"dim": 8, "epochs": 1},
+        scheduler=address,
+        out=tmp_path / "cluster",
+    )
     assert [trial.error for trial in study.trials] == ["", ""]
 
 
@@ -167,7 +199,9 @@ def test_runs_go_to_a_real_mlflow_server(start, quick, tmp_path, monkeypatch):
     address = f"http://127.0.0.1:{(port := free_port())}"
     monkeypatch.setenv("MLFLOW_HOST", "127.0.0.2")  # `harness ui` keeps to its own address
     start("harness", "ui", "--out", quick["out"], "--port", port)
-    assert shown.run_id.encode() in until(lambda: answers(f"{address}/api/2.0/mlflow/runs/get?run_id={shown.run_id}"))
+    assert shown.run_id.encode() in until(
+        lambda: answers(f"{address}/api/2.0/mlflow/runs/get?run_id={shown.run_id}")
+    )
 
     monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
     client = Store(tmp_path / "client").client

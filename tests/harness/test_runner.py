@@ -7,12 +7,12 @@ import sys
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from harness.methods import Word2Vec
+from harness.tasks.similarity import Similarity
 
 import harness
 from harness import InputError, registry, steps
-from harness.methods import Word2Vec
 from harness.store import Store
-from harness.tasks.similarity import Similarity
 
 WS = "similarity/starter-ws"
 
@@ -22,7 +22,9 @@ def work(fresh_cache, monkeypatch):
     """The trainings and scorings that really happen."""
     done, train, score = [], Word2Vec.train, steps.score
     monkeypatch.setattr(Word2Vec, "train", lambda *given: done.append("train") or train(*given))
-    monkeypatch.setattr(steps, "score", lambda embedding, ready: done.append(ready.task.name) or score(embedding, ready))
+    monkeypatch.setattr(
+        steps, "score", lambda embedding, ready: done.append(ready.task.name) or score(embedding, ready)
+    )
     return done
 
 
@@ -33,7 +35,9 @@ def test_the_main_job_scores_every_family_without_data(cli, write, monkeypatch):
     report = json.loads(done.stdout)
     assert done.returncode == 0 and not report["unavailable"] and "tiny" in done.stderr
     assert {row["task"].split("/")[0] for row in report["results"]} == set(registry.families())
-    assert all(row["low"] <= row["value"] <= row["high"] and row["params"]["k"] == 0.1 for row in report["results"])
+    assert all(
+        row["low"] <= row["value"] <= row["high"] and row["params"]["k"] == 0.1 for row in report["results"]
+    )
     assert "| biimp |" in cli("leaderboard").stdout
     shown = cli("inspect", "biimp", "--dim", "0").stdout
     assert "0+" in shown and "0-" in shown and ".n.0" in shown and "*" in shown
@@ -76,17 +80,26 @@ def test_only_what_changed_is_computed_again(quick, work, write, fresh_cache, mo
 
 
 def test_a_grid_runs_every_cell_though_one_diverges(quick, write):
-    config = write("grid.toml", 'methods = ["word2vec", "random"]\nseeds = [1, 2]\n[grid]\nlearning_rate = [0.02, 1e4]')
+    config = write(
+        "grid.toml", 'methods = ["word2vec", "random"]\nseeds = [1, 2]\n[grid]\nlearning_rate = [0.02, 1e4]'
+    )
     report = harness.run("all", WS, **quick | {"config": config})
-    assert [(record.method, record.seed) for record in report.records] == [(m, s) for m in ("word2vec", "random") for s in (1, 2)]
-    assert report.exit_status == 1 and ["diverged" in each["reason"] for each in report.failed] == [True, True]
+    assert [(record.method, record.seed) for record in report.records] == [
+        (m, s) for m in ("word2vec", "random") for s in (1, 2)
+    ]
+    assert report.exit_status == 1 and ["diverged" in each["reason"] for each in report.failed] == [
+        True,
+        True,
+    ]
     assert len(list(Store(quick["out"]).search("FAILED"))) == 2
 
 
 def test_a_rows_command_reproduces_it(quick, cli):
     quick["set"]["k"] = 0.3
     first = harness.run("biimp+binary", WS, seed=4, **quick)
-    again = json.loads(cli(*shlex.split(first.records[0].command)[1:], "--out", quick["out"], "--json").stdout)
+    again = json.loads(
+        cli(*shlex.split(first.records[0].command)[1:], "--out", quick["out"], "--json").stdout
+    )
     assert again["results"] == first.results
 
 
@@ -136,12 +149,19 @@ def test_bad_input_is_refused_before_any_work(work, tmp_path, method, task, opti
 def test_bad_input_is_one_line_and_status_2(cli, write):
     done = cli("run", "--config", write("my.toml", "seeds = [1]\nmethds = ['biimp']"))
     assert done.returncode == 2 and done.stdout == ""
-    assert done.stderr.count("\n") == 1 and "my.toml, line 2: unknown key 'methds'. Did you mean methods" in done.stderr
+    assert (
+        done.stderr.count("\n") == 1
+        and "my.toml, line 2: unknown key 'methds'. Did you mean methods" in done.stderr
+    )
 
 
 def test_evaluate_takes_a_path_keyed_vectors_or_an_array(trained, tmp_path):
     harness.vectors.save(trained, path := tmp_path / "v.bin")
-    forms = path, KeyedVectors.load_word2vec_format(path, binary=True), (list(trained.words), np.array(trained.vectors))
+    forms = (
+        path,
+        KeyedVectors.load_word2vec_format(path, binary=True),
+        (list(trained.words), np.array(trained.vectors)),
+    )
     first, *others = (harness.evaluate(form, WS).results for form in forms)
     assert first[0]["value"] > 20 and others == [first, first]
 
@@ -161,9 +181,15 @@ def test_a_moved_store_opens_whole(quick, tmp_path):
 
 @pytest.mark.parametrize("words", [["--help"], ["list", "methods"], ["list", "tasks"]])
 def test_help_and_list_import_nothing_heavy(words):
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "harness", *words], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "harness", *words], capture_output=True, text=True
+    )
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "typer" in imported and not imported & {"mlflow", "numba", "sklearn", "gensim"}
+    assert (
+        done.returncode == 0
+        and "typer" in imported
+        and not imported & {"mlflow", "numba", "sklearn", "gensim"}
+    )
 
 
 def test_another_package_can_add_a_method(cli, write, tmp_path, monkeypatch, lee, out):
@@ -175,7 +201,12 @@ def test_another_package_can_add_a_method(cli, write, tmp_path, monkeypatch, lee
         "    def apply(self, embedding, context): return embedding.with_vectors(embedding.vectors[:, :32])\n",
     )
     write("site/extra-1.dist-info/METADATA", "Name: extra\nVersion: 1")
-    write("site/extra-1.dist-info/entry_points.txt", "[harness.methods]\nhalve = extra:Halve\nbroken = nowhere:Else")
+    write(
+        "site/extra-1.dist-info/entry_points.txt",
+        "[harness.methods]\nhalve = extra:Halve\nbroken = nowhere:Else",
+    )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    done = cli("run", "--method", "random+halve", "--task", "none", "--corpus", lee, "--save", "v.emb", "--out", out)
+    done = cli(
+        "run", "--method", "random+halve", "--task", "none", "--corpus", lee, "--save", "v.emb", "--out", out
+    )
     assert harness.load(tmp_path / "v.emb").dim == 32 and "Skipping the plug-in nowhere:Else" in done.stderr

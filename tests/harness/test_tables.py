@@ -1,12 +1,12 @@
 import pytest
-from openpyxl import Workbook
-
-from harness import InputError
-from harness.lexicons import concepts
 from harness.tasks.analogy import read_questions
 from harness.tasks.categorization import read_categories
 from harness.tasks.examples import read_own
 from harness.tasks.similarity import read_pairs
+from openpyxl import Workbook
+
+from harness import InputError
+from harness.lexicons import concepts
 
 PAIRS = {("cat", "dog"): 7.5, ("café", "tea"): 6.25, ("null", "nan"): 1.0}
 CLEAN = "cat\tdog\t7.5\ncafé\ttea\t6.25\nnull\tnan\t1\n"
@@ -19,7 +19,8 @@ FORMS = {
     "spaces and decimal commas": CLEAN.replace("\t", " ").replace(".", ","),
     "header": "Word 1\tWord 2\tScore\n" + CLEAN,
     "unknown header": "links\trechts\tWert\n" + CLEAN,
-    "title and empty rows": "My pairs,,\n,,\nword1,word2,score\n" + CLEAN.replace("\t", ",").replace("\n", "\n,,\n"),
+    "title and empty rows": "My pairs,,\n,,\nword1,word2,score\n"
+    + CLEAN.replace("\t", ",").replace("\n", "\n,,\n"),
     "other order": "score,note,word2,word1\n7.5,x,dog,cat\n6.25,,tea,café\n1,y,nan,null\n",
     "excel csv": ("sep=;\n" + CLEAN.replace("\t", ";")).replace("\n", "\r\n").encode("cp1252"),
     "excel unicode text": CLEAN.replace("\n", "\r\n").encode("utf-16"),
@@ -34,7 +35,12 @@ def test_every_form_gives_the_same_pairs(write, form):
 
 def test_a_workbook_gives_the_same_pairs(tmp_path):
     book = Workbook()
-    for row in ["Ratings"], [], ["word1", "word2", "score"], *([*pair, score] for pair, score in PAIRS.items()):
+    for row in (
+        ["Ratings"],
+        [],
+        ["word1", "word2", "score"],
+        *([*pair, score] for pair, score in PAIRS.items()),
+    ):
         book.active.append(row)
     book.save(tmp_path / "pairs.xlsx")
     assert read_pairs(tmp_path / "pairs.xlsx") == PAIRS
@@ -58,10 +64,17 @@ def test_faults_name_the_file_and_the_line(write, content, message):
 
 
 @pytest.mark.parametrize("layout", ['"{text}",{label}', "{label}\t{text}", "{text};{label}"])
-@pytest.mark.parametrize("header", [None, {"text": "Text", "label": "Label"}, {"text": "Ticket", "label": "Queue"}])
+@pytest.mark.parametrize(
+    "header", [None, {"text": "Text", "label": "Label"}, {"text": "Ticket", "label": "Queue"}]
+)
 def test_texts_and_labels_are_told_apart(write, layout, header):
-    rows = [{"text": f"Well, it's ticket {n}, really", "label": ["Bug", "billing", "bug"][n % 3]} for n in range(12)]
-    examples = read_own(write("t.csv", "\n".join(layout.format(**row) for row in [header] * bool(header) + rows)))
+    rows = [
+        {"text": f"Well, it's ticket {n}, really", "label": ["Bug", "billing", "bug"][n % 3]}
+        for n in range(12)
+    ]
+    examples = read_own(
+        write("t.csv", "\n".join(layout.format(**row) for row in [header] * bool(header) + rows))
+    )
     assert list(examples.texts[0]) == [row["text"] for row in rows]
     assert examples.labels.tolist() == [row["label"].lower() for row in rows]
 

@@ -1,15 +1,15 @@
 import pytest
+from harness.methods import BiImp
 
 import harness
 from harness import InputError, registry
 from harness.lexicons import concepts
 from harness.method import Range
-from harness.methods import BiImp
+from harness.pareto import undominated
 from harness.plan import make_plan
 from harness.selection import ReadyTask
 from harness.store import Store
-from harness.trials import undominated
-from harness.tuning import development_tasks
+from harness.tuning.candidates import development_tasks
 
 WS = "similarity/starter-ws"
 
@@ -24,7 +24,10 @@ def test_a_study_continues_and_its_config_reproduces_the_winner(quick, tmp_path,
     store = Store(quick["out"])
     (parent,), children = store.search(kind="study"), list(store.search(kind="trial"))
     assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 6
-    assert all(run.data.params["holdout"] == "validation" and "harness.embedding_run" not in run.data.tags for run in children)
+    assert all(
+        run.data.params["holdout"] == "validation" and "harness.embedding_run" not in run.data.tags
+        for run in children
+    )
 
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "other"))
     (again,) = harness.run(config=study.config, out=tmp_path / "again").records
@@ -61,12 +64,20 @@ def test_tuning_sees_no_item_of_a_ranked_score(config, lee, request):
 
     def items(ready):
         data = ready.task.load(ready.paths)
-        rows = [pair for each in data for pair in each] if ready.task.family == "similarity" else [each.words for each in data]
+        rows = (
+            [pair for each in data for pair in each]
+            if ready.task.family == "similarity"
+            else [each.words for each in data]
+        )
         return {frozenset(map(str.lower, row)) for row in rows}
 
     tuned = development_tasks(make_plan("random", "none", {"config": config, "corpus": lee}))
     seen = set().union(*(items(ready) for ready in tuned if ready.task.family != "interpretability"))
-    ranked = [t for t in registry.tasks().values() if t.ranked and t.suite == config and t.family in ("similarity", "analogy")]
+    ranked = [
+        t
+        for t in registry.tasks().values()
+        if t.ranked and t.suite == config and t.family in ("similarity", "analogy")
+    ]
     assert len(seen) > 900 and all(seen.isdisjoint(items(ReadyTask.of(task))) for task in ranked)
 
 

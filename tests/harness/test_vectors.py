@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors, fasttext
+from harness.methods import BinaryPpa
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -17,7 +18,6 @@ import harness
 from harness import InputError, data, vectors
 from harness.embedding import Concept, Embedding, Pole
 from harness.method import Context
-from harness.methods import BinaryPpa
 from harness.vectors import VectorFile, native, word2vec
 
 ROWS = "the 0.5 -1e-2\ncat +1.0 2.5\n"
@@ -47,7 +47,11 @@ def test_every_form_gives_the_same_vectors(write, form):
 
 
 @given(
-    st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf", "Z"]), min_size=1), min_size=4, max_size=4),
+    st.lists(
+        st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf", "Z"]), min_size=1),
+        min_size=4,
+        max_size=4,
+    ),
     arrays(np.float32, (4, 3), elements=st.floats(width=32, allow_nan=False, allow_infinity=False)),
     st.sampled_from(["{!r}", "{:.9e}", "{:.9G}", "binary"]),
 )
@@ -55,14 +59,18 @@ def test_what_is_written_is_read_exactly(words, matrix, style):
     def numbers(row):
         return row.tobytes() if style == "binary" else " ".join(map(style.format, row.tolist())).encode()
 
-    content = b"4 3\n" + b"".join(f"{word} ".encode() + numbers(row) + b"\n" for word, row in zip(words, matrix, strict=True))
+    content = b"4 3\n" + b"".join(
+        f"{word} ".encode() + numbers(row) + b"\n" for word, row in zip(words, matrix, strict=True)
+    )
     found, read = word2vec.read(Path("x"), io.BytesIO(content))
     assert [word.decode() for word in found] == words
     assert np.array_equal(read, matrix)
 
 
 def test_words_with_spaces_are_kept_whole_and_survive_saving_or_are_refused(write, tmp_path):
-    embedding = harness.load(write("v.txt", ROWS + ". . . 0.1 0.2\nroute 66 0.3 0.4\na\u00a0b 1.0 1.0\n1984 2.0 2.0\n"))
+    embedding = harness.load(
+        write("v.txt", ROWS + ". . . 0.1 0.2\nroute 66 0.3 0.4\na\u00a0b 1.0 1.0\n1984 2.0 2.0\n")
+    )
     assert embedding.words[2:] == [". . .", "route 66", "a\u00a0b", "1984"]
     vectors.save(embedding, tmp_path / "v.emb")
     assert harness.load(tmp_path / "v.emb").words == embedding.words
@@ -117,7 +125,11 @@ def test_a_pickle_is_opened_only_on_request(noise, tmp_path, write, monkeypatch)
 def test_saved_files_open_in_gensim_with_labels_beside_them(noise, tmp_path, name):
     embedding = replace(noise(), labels={Pole(3, -1): Concept("=1+1", ("w1", "w2"))})
     vectors.save(embedding, path := tmp_path / name)
-    keyed = KeyedVectors.load(str(path)) if "kv" in name else KeyedVectors.load_word2vec_format(path, binary="bin" in name)
+    keyed = (
+        KeyedVectors.load(str(path))
+        if "kv" in name
+        else KeyedVectors.load_word2vec_format(path, binary="bin" in name)
+    )
     assert keyed.index_to_key == list(embedding.words) and np.array_equal(keyed.vectors, embedding.vectors)
     assert (tmp_path / f"{name}.labels.tsv").read_text().splitlines()[1] == "3\tnegative\t'=1+1\tw1 w2"
 
@@ -126,7 +138,9 @@ def test_saved_files_open_in_gensim_with_labels_beside_them(noise, tmp_path, nam
 def test_our_format_keeps_everything(noise, tmp_path, form, most_bytes):
     embedding = noise(1000, 64)
     if form == "sparse":
-        embedding = Embedding(embedding.words, embedding.vectors * (embedding.vectors > 1.5), comparison="jensen-shannon")
+        embedding = Embedding(
+            embedding.words, embedding.vectors * (embedding.vectors > 1.5), comparison="jensen-shannon"
+        )
     if form == "bits":
         embedding = BinaryPpa().apply(embedding, Context())
     embedding = embedding.after_teaching({Pole(0, 1): Concept("a", ("w1",))}, holdout=True)
@@ -141,7 +155,10 @@ def test_our_format_keeps_everything(noise, tmp_path, form, most_bytes):
 
 
 def test_fasttext_files_read_as_in_gensim():
-    for name, load in ("lee_fasttext.bin", fasttext.load_facebook_vectors), ("lee_fasttext.vec", KeyedVectors.load_word2vec_format):
+    for name, load in (
+        ("lee_fasttext.bin", fasttext.load_facebook_vectors),
+        ("lee_fasttext.vec", KeyedVectors.load_word2vec_format),
+    ):
         ours, theirs = harness.load(data.fetch(f"gensim:{name}")), load(str(data.fetch(f"gensim:{name}")))
         assert list(ours.words) == theirs.index_to_key and np.array_equal(ours.vectors, theirs.vectors)
 

@@ -8,18 +8,29 @@ from playwright.sync_api import expect, sync_playwright
 import harness
 
 HOSTILE = "</script><b>=1+1\x1b[31m[bold]"
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, empty_store):
     folder = tmp_path_factory.mktemp("site")
     out = shutil.copytree(empty_store, folder / "out")
-    (concepts := folder / "<b>.tsv").write_text(f"{HOSTILE}\tpolice army\nplace\talabama algeria\n{HOSTILE} <-> place\n")
+    (concepts := folder / "<b>.tsv").write_text(
+        f"{HOSTILE}\tpolice army\nplace\talabama algeria\n{HOSTILE} <-> place\n"
+    )
     rows = (f"{['police said', 'the bank'][n % 2]},<b>job{n % 2},{'mf'[n // 2 % 2]}\n" for n in range(40))
     (bios := folder / "bios.csv").write_text("text,occupation,gender\n" + "".join(rows))
     options = {"config": "starter", "out": out}
-    tasks, small = ["similarity", "interpretability", "categorization", f"fairness:{bios}"], {"dim": 8, "epochs": 2}
+    tasks, small = (
+        ["similarity", "interpretability", "categorization", f"fairness:{bios}"],
+        {"dim": 8, "epochs": 2},
+    )
     harness.run("word2vec,random,biimp", tasks, set=small, **options)
     harness.run("biimp", tasks, set=small | {"k": 1}, **options)
     (own,) = harness.run("biimp", tasks, set=small | {"concepts": concepts, "k": 9}, **options).records
@@ -28,13 +39,22 @@ def site(tmp_path_factory, empty_store):
 
 @pytest.fixture
 def page(site):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+    if not (
+        chromium := shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    ):
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
         page, trouble = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page(), []
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or trouble.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith(("file:", "data:", "blob:")) or trouble.append(request.url)
+            ),
+        )
         page.goto((site[0] / "leaderboard/index.html").as_uri())
         yield page
         assert not trouble
@@ -75,7 +95,9 @@ def test_every_picture_is_drawn_and_the_page_fits_a_phone(page):
 
 def test_the_explorer_reads_poles_and_words_and_keeps_labels_as_text(page):
     explored = page.get_by_label("Method", exact=False).first
-    explored.select_option(label=next(text for text in column(page, "method") if "<b>" in text).split(" lacks")[0])
+    explored.select_option(
+        label=next(text for text in column(page, "method") if "<b>" in text).split(" lacks")[0]
+    )
     expect(page.locator("#poles h3").first).to_contain_text(HOSTILE)
     expect(page.locator("#poles .taught").first).to_contain_text("*")
     assert page.locator("main b").count() == 0

@@ -4,11 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from harness.leaderboard import tables
+from harness.leaderboard.ranking import boards_of
 
 import harness
 from harness import store
-from harness.leaderboard import tables
-from harness.leaderboard.ranking import boards_of
 from harness.records import Build, Record
 from harness.scores import HIGHER, LOWER, Result, measure
 
@@ -21,11 +21,37 @@ def record(label, scores, seed=1, jitter=0, **more):
     results = []
     for task, value in scores.items():
         own = np.random.default_rng([*label.encode(), seed]).normal(0, 1, 400)
-        score = measure("m", value + ITEMS + jitter * (own - own.mean()), ids=np.arange(400), total=400).settled(task)
+        score = measure(
+            "m", value + ITEMS + jitter * (own - own.mean()), ids=np.arange(400), total=400
+        ).settled(task)
         scale = LOWER if task.startswith("fairness") else HIGHER
-        results.append(Result(task=task, key=task, checksum="c", ranked="dev" not in task, headline={"m": scale}, scores=[score]))
-    fields = {"method": label, "label": label, "row": label, "cell": f"{label}{seed}", "command": "harness run", "params": {}}
-    fields |= {"source": "text", "source_checksum": "s", "trained": True, "vocabulary": "v", "words": 9, "dim": 3, "bytes_per_word": 12}
+        results.append(
+            Result(
+                task=task,
+                key=task,
+                checksum="c",
+                ranked="dev" not in task,
+                headline={"m": scale},
+                scores=[score],
+            )
+        )
+    fields = {
+        "method": label,
+        "label": label,
+        "row": label,
+        "cell": f"{label}{seed}",
+        "command": "harness run",
+        "params": {},
+    }
+    fields |= {
+        "source": "text",
+        "source_checksum": "s",
+        "trained": True,
+        "vocabulary": "v",
+        "words": 9,
+        "dim": 3,
+        "bytes_per_word": 12,
+    }
     return Record(**fields | more, seed=seed, threads=1, build=Build(digest=label), results=results)
 
 
@@ -46,22 +72,40 @@ def test_seeds_are_pooled_and_their_spread_widens_ranks():
     assert tuple(board.rows[0].rank) == (1, 1, 2)
 
 
-@pytest.mark.parametrize(("task", "poor"), [("similarity/y", 5), ("similarity/y", -30), ("analogy/y", 5), ("fairness/y", 90)])
+@pytest.mark.parametrize(
+    ("task", "poor"), [("similarity/y", 5), ("similarity/y", -30), ("analogy/y", 5), ("fairness/y", 90)]
+)
 def test_omitting_a_task_never_helps(task, poor):
     found = ranks(record("omits", {"analogy/x": 60}), record("whole", {"analogy/x": 60, task: poor}))
     assert found["whole"][0] == 1
 
 
 def test_lower_is_better_for_bias_and_development_sets_do_not_count():
-    found = ranks(record("a", {"fairness/x": 30, "analogy/dev": 99}), record("b", {"fairness/x": 20, "analogy/dev": 1}))
+    found = ranks(
+        record("a", {"fairness/x": 30, "analogy/dev": 99}), record("b", {"fairness/x": 20, "analogy/dev": 1})
+    )
     assert list(found) == ["b", "a"]
 
 
 def test_only_like_is_ranked_with_like():
     scores = {"analogy/x": 50}
-    others = [record("c", scores, source_checksum="other"), *(record(n, scores, trained=False, source_checksum=n) for n in "de")]
-    boards = boards_of([record("small", {"analogy/x": 99}, vocabulary="w"), record("a", scores), record("b", scores), *others])
-    assert [[row.newest.label for row in board.rows] for board in boards] == [["a", "b", "small"], ["d", "e"], ["c"]]
+    others = [
+        record("c", scores, source_checksum="other"),
+        *(record(n, scores, trained=False, source_checksum=n) for n in "de"),
+    ]
+    boards = boards_of(
+        [
+            record("small", {"analogy/x": 99}, vocabulary="w"),
+            record("a", scores),
+            record("b", scores),
+            *others,
+        ]
+    )
+    assert [[row.newest.label for row in board.rows] for board in boards] == [
+        ["a", "b", "small"],
+        ["d", "e"],
+        ["c"],
+    ]
     assert [row.rank and row.rank.value for row in boards[0].rows] == [1, 1, None]
 
 
@@ -74,7 +118,10 @@ def test_a_score_on_an_older_dataset_is_not_ranked_with_newer_ones():
 def test_names_stay_text_in_markdown_and_csv():
     boards = boards_of([record("=1+1", {"analogy/x": 50}), record("</script><b>|[a](b)", {"analogy/x": 40})])
     assert r"| &lt;/script&gt;&lt;b&gt;\|\[a\](b) |" in tables.as_markdown_page(boards)
-    assert [row["method"] for row in csv.DictReader(io.StringIO(tables.as_csv(boards)))] == ["'=1+1", "</script><b>|[a](b)"]
+    assert [row["method"] for row in csv.DictReader(io.StringIO(tables.as_csv(boards)))] == [
+        "'=1+1",
+        "</script><b>|[a](b)",
+    ]
 
 
 def test_no_run_is_lost_to_paging_and_the_files_are_logged(out, monkeypatch):
@@ -87,9 +134,13 @@ def test_no_run_is_lost_to_paging_and_the_files_are_logged(out, monkeypatch):
     rows = json.loads((folder / "leaderboard.json").read_text())["boards"][0]["rows"]
     assert [row["label"] for row in rows] == [f"row{index}" for index in range(7, -1, -1)]
     (run,) = opened.search(kind="leaderboard")
-    assert {each.path for each in opened.client.list_artifacts(run.info.run_id)} == {path.name for path in folder.iterdir()}
+    assert {each.path for each in opened.client.list_artifacts(run.info.run_id)} == {
+        path.name for path in folder.iterdir()
+    }
 
 
 def test_an_empty_store_says_what_to_run(out):
     folder = harness.leaderboard.build(out)
-    assert all("harness run --method" in (folder / name).read_text() for name in ("index.html", "leaderboard.md"))
+    assert all(
+        "harness run --method" in (folder / name).read_text() for name in ("index.html", "leaderboard.md")
+    )

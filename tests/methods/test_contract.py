@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from harness.methods import BiImpHybrid
 
 from harness import config, registry
 from harness.corpus import Corpus
 from harness.lexicons import concepts
 from harness.method import Context, Range, Trainer
-from harness.methods import BiImpHybrid
 from harness.plan import configure, make_plan
 
 SMALL = {"dim": 12, "epochs": 2, "iterations": 3, "steps": 20, "passes": 2, "size": 20, "axes": 2}
@@ -37,7 +37,9 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
             assert getattr(small(type(method), **{key: value}), key) == value
 
     trains = isinstance(method, Trainer)
-    first, second = (method.train(corpus, Context()) if trains else method.apply(base, Context()) for _ in range(2))
+    first, second = (
+        method.train(corpus, Context()) if trains else method.apply(base, Context()) for _ in range(2)
+    )
     assert first.vectors.tobytes() == second.vectors.tobytes() and first.words == base.words
     assert np.isfinite(first.vectors).all() and first.vectors.std() > 0 and not first.vectors.flags.writeable
     outline = method.outline(small(BiImpHybrid).outline(None))

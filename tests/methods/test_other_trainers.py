@@ -2,6 +2,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
+from harness.methods.core import cooccurrence, glove, oiwe, simd, topics, training
+from harness.methods.core.cooccurrence import CELL, Cooccurrences
+from harness.methods.core.imparting import Imparting, push
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
@@ -10,17 +14,16 @@ from harness import HarnessError
 from harness.corpus import Corpus
 from harness.embedding import Concept, Pole, Vocabulary
 from harness.method import Context
-from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
-from harness.methods.core import cooccurrence, glove, oiwe, simd, topics, training
-from harness.methods.core.cooccurrence import CELL, Cooccurrences
-from harness.methods.core.imparting import Imparting, push
 
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
     """Each line mostly keeps to one of four topics, whose words start with its letter."""
     random, path = np.random.default_rng(0), tmp_path_factory.mktemp("planted") / "text"
-    mixes = (np.where(random.random(30) < 0.85, letter, random.choice([*"abcd"], 30)) for letter in random.choice([*"abcd"], 4000))
+    mixes = (
+        np.where(random.random(30) < 0.85, letter, random.choice([*"abcd"], 30))
+        for letter in random.choice([*"abcd"], 4000)
+    )
     lines = (" ".join(f"{letter}{random.integers(100)}" for letter in mix) for mix in mixes)
     path.write_text("\n".join(lines))
     return Corpus.find([str(path)])
@@ -40,13 +43,19 @@ def test_counts_equal_a_slow_count_whether_or_not_the_text_fits_in_memory(lee, m
     counts = Cooccurrences.count(corpus, 2, 1 / np.arange(1, 4), memory_mb, 2)
     cells = np.concatenate([counts.tile(a, b) for a in range(counts.stripes) for b in range(counts.stripes)])
     assert counts.stripes > 1 and len(cells) == len(expected)
-    assert np.allclose(cells["count"], [expected[row, column] for row, column, _ in cells.tolist()], rtol=1e-5)
+    assert np.allclose(
+        cells["count"], [expected[row, column] for row, column, _ in cells.tolist()], rtol=1e-5
+    )
 
 
 def test_the_glove_step_equals_a_slow_one():
     random, k = np.random.default_rng(0), 0.3
     cells = np.array([(*random.integers(3, size=2), random.uniform(0.2, 20)) for _ in range(200)], CELL)
-    vectors, scales, biases = simd.uniform(6, 5, -0.5, 0.5, [0]), simd.padded(6, 5) + 1, np.tile(np.float32([0, 1]), (6, 1))
+    vectors, scales, biases = (
+        simd.uniform(6, 5, -0.5, 0.5, [0]),
+        simd.padded(6, 5) + 1,
+        np.tile(np.float32([0, 1]), (6, 1)),
+    )
     slow, squares, bias, bias_squares = vectors.astype(float), np.ones(vectors.shape), np.zeros(6), np.ones(6)
     for i, j, count in cells.tolist():
         rows, weight = [i, 3 + j], min(1, (count / 10) ** 0.75)
@@ -58,13 +67,24 @@ def test_the_glove_step_equals_a_slow_one():
         squares[rows] += (0.05 * slopes) ** 2
         bias[rows] -= error / np.sqrt(bias_squares[rows])
         bias_squares[rows] += error**2
-    glove.train(vectors, scales, biases, cells, Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k), 10.0, 0.05)
+    glove.train(
+        vectors,
+        scales,
+        biases,
+        cells,
+        Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k),
+        10.0,
+        0.05,
+    )
     assert np.allclose(vectors, slow, atol=1e-4) and np.allclose(biases[:, 0], bias, atol=1e-4)
 
 
 def test_uniimp_is_glove_with_taught_words_pushed_up(lee):
     corpus, settings = Corpus.find([str(lee)]), {"dim": 12, "epochs": 5}
-    plain, taught = Glove(**settings).train(corpus, Context()), UniImp(**settings, concepts="starter").train(corpus, Context())
+    plain, taught = (
+        Glove(**settings).train(corpus, Context()),
+        UniImp(**settings, concepts="starter").train(corpus, Context()),
+    )
     assert np.array_equal(UniImp(**settings, k=0).train(corpus, Context()).vectors, plain.vectors)
     for (dim, _), concept in taught.labels.items():
         rows = taught.words.known(concept.words)
@@ -92,11 +112,15 @@ def test_the_expectation_step_equals_dense_algebra():
     keep = random.random(9, np.float32)
     loss, _ = topics.expect(cells, keep, own, others, gains)
     kept, chances = counts * np.outer(keep, keep), own @ others.T
-    assert np.allclose(gains, kept / chances @ others, rtol=1e-4) and loss == pytest.approx(-(kept * np.log(chances)).sum(), rel=1e-4)
+    assert np.allclose(gains, kept / chances @ others, rtol=1e-4) and loss == pytest.approx(
+        -(kept * np.log(chances)).sum(), rel=1e-4
+    )
 
 
 @pytest.mark.parametrize(
-    "method", [Glove(dim=8), Oiwe(dim=16, sample=0), Word2Sense(dim=6, sample=0, senses=3)], ids=lambda method: method.name
+    "method",
+    [Glove(dim=8), Oiwe(dim=16, sample=0), Word2Sense(dim=6, sample=0, senses=3)],
+    ids=lambda method: method.name,
 )
 def test_planted_topics_are_found(planted, method):
     embedding = method.train(planted, Context(threads=2))
@@ -110,12 +134,16 @@ def test_planted_topics_are_found(planted, method):
 def test_word2sense_gives_sparse_distributions_compared_by_divergence(planted):
     embedding = Word2Sense(dim=6, sample=0, senses=3).train(planted, context := Context())
     assert np.allclose(embedding.vectors.sum(axis=1), 1) and (embedding.vectors > 0).sum(axis=1).max() == 3
-    assert embedding.similarity([0], [1]) == pytest.approx(-(jensenshannon(*embedding.vectors[:2]) ** 2), abs=1e-6)
+    assert embedding.similarity([0], [1]) == pytest.approx(
+        -(jensenshannon(*embedding.vectors[:2]) ** 2), abs=1e-6
+    )
     assert (np.diff(context.curve) < 1e-3).all()
 
 
 @pytest.mark.parametrize(
-    "method", [Word2Vec(dim=8), Glove(dim=8, epochs=4), Oiwe(dim=8, epochs=2), Word2Sense(dim=6, iterations=4)], ids=lambda method: method.name
+    "method",
+    [Word2Vec(dim=8), Glove(dim=8, epochs=4), Oiwe(dim=8, epochs=2), Word2Sense(dim=6, iterations=4)],
+    ids=lambda method: method.name,
 )
 def test_a_resumed_run_equals_an_unbroken_one(planted, method, tmp_path, monkeypatch):
     def save_then_die(*given):

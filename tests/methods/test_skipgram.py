@@ -3,6 +3,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from harness.methods import BiImp, BiImpGender, Gensim, UniImpWord2Vec, Word2Vec
+from harness.methods.core import imparting, sampling, simd, skipgram
+from harness.methods.core.replicas import Replica, merge, replicated
+from harness.methods.teaching import pair_at_random
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -12,10 +16,6 @@ from harness.corpus import Corpus
 from harness.embedding import Pole, Vocabulary
 from harness.lexicons.concepts import Lexicon
 from harness.method import Context
-from harness.methods import BiImp, BiImpGender, Gensim, UniImpWord2Vec, Word2Vec
-from harness.methods.core import imparting, sampling, simd, skipgram
-from harness.methods.core.replicas import Replica, merge, replicated
-from harness.methods.teaching import pair_at_random
 
 SMALL = {"dim": 16, "epochs": 10, "sample": 1e-3}
 
@@ -29,14 +29,23 @@ def corpus(lee):
     return Corpus.find([str(lee)])
 
 
-@pytest.mark.parametrize(("dim", "window", "negative", "vocabulary"), [(5, 2, 1, 99), (70, 8, 15, 99), (130, 20, 4, 99), (9, 3, 5, 1)])
+@pytest.mark.parametrize(
+    ("dim", "window", "negative", "vocabulary"),
+    [(5, 2, 1, 99), (70, 8, 15, 99), (130, 20, 4, 99), (9, 3, 5, 1)],
+)
 def test_the_expected_update_is_skipgrams_gradient(dim, window, negative, vocabulary):
     """With few words, a noise word is often the true context, which must then be skipped."""
     random, size, rate, repeats = np.random.default_rng(0), 7, 1e-5, 1500
     start = [simd.uniform(size, dim, -1.5 / dim**0.5, 1.5 / dim**0.5, [side]) for side in (0, 1)]
     start[0][:, 0], start[1][:, 0] = 1.2, -1.2  # noise scores are low, as after training
     counts, shape = random.integers(1, 50, size), skipgram.Shape.of(window, negative, np.ones(vocabulary))
-    text = sampling.windows(random.integers(-1, size, 90).astype(np.int32), np.ones(size, np.float32), window, shape.contexts, state())
+    text = sampling.windows(
+        random.integers(-1, size, 90).astype(np.int32),
+        np.ones(size, np.float32),
+        window,
+        shape.contexts,
+        state(),
+    )
 
     (words, contexts), expected = start, np.zeros((2, *start[0].shape))
     for centre, first, stop in text[1]:
@@ -50,7 +59,16 @@ def test_the_expected_update_is_skipgrams_gradient(dim, window, negative, vocabu
     found, nothing = np.zeros_like(expected), imparting.Imparting.of({}, Vocabulary("abcdefg"), 0)
     for seed in range(repeats):
         moved = [matrix.copy() for matrix in start]
-        skipgram.train(*moved, Replica.of(moved[1], 1), *text, sampling.noise_table(counts), shape, nothing, (rate, rate), state(seed))
+        skipgram.train(
+            *moved,
+            Replica.of(moved[1], 1),
+            *text,
+            sampling.noise_table(counts),
+            shape,
+            nothing,
+            (rate, rate),
+            state(seed),
+        )
         found += (np.array(moved) - start) / rate / repeats
     assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
 
@@ -63,7 +81,12 @@ def test_windows_stay_within_their_line_and_split_without_loss(marks, window, mo
     def pairs(most):
         tokens, spans = sampling.windows(ids, np.ones(len(ids), np.float32), window, most, state())
         assert all(0 < len(set(range(first, stop)) - {centre}) <= most for centre, first, stop in spans)
-        return [(tokens[centre], tokens[at]) for centre, first, stop in spans for at in range(first, stop) if at != centre]
+        return [
+            (tokens[centre], tokens[at])
+            for centre, first, stop in spans
+            for at in range(first, stop)
+            if at != centre
+        ]
 
     found = pairs(most)
     assert found == pairs(2 * window)
@@ -75,7 +98,9 @@ def test_noise_and_subsampling_follow_word2vec():
     counts, random = np.array([9000, 900, 90, 9, 1]), state()
     table = sampling.noise_table(counts)
     drawn = Counter(sampling.draw(table, random) for _ in range(50_000))
-    assert [drawn[word] / 50_000 for word in range(5)] == pytest.approx(counts**0.75 / (counts**0.75).sum(), abs=3e-4)
+    assert [drawn[word] / 50_000 for word in range(5)] == pytest.approx(
+        counts**0.75 / (counts**0.75).sum(), abs=3e-4
+    )
     tokens, _ = sampling.windows(np.zeros(100_000, np.int32), sampling.survival(counts, 0.009), 1, 2, random)
     assert len(tokens) == pytest.approx(100_000 * (0.1 + 0.01), rel=0.03)
 
@@ -110,7 +135,11 @@ def test_quality_is_gensims_on_one_thread_and_on_several(values):
     settings = {"dim": 32, "epochs": 10, "window": 5, "negative": 5, "sample": 1e-3}
     peer = values(Gensim(**settings).train(corpus, Context()), task)["spearman"]
     for threads in 1, 2, 6:
-        assert values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"] > peer - 5 > 20
+        assert (
+            values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"]
+            > peer - 5
+            > 20
+        )
 
 
 def test_no_imparting_is_word2vec_exactly_and_seeds_differ(corpus):
@@ -119,7 +148,9 @@ def test_no_imparting_is_word2vec_exactly_and_seeds_differ(corpus):
     assert not np.array_equal(Word2Vec(**SMALL).train(corpus, Context(seed=2)).vectors, plain)
 
 
-@pytest.mark.parametrize(("method", "signs"), [(BiImp, {1, -1}), (UniImpWord2Vec, {1}), (BiImpGender, {1, -1})])
+@pytest.mark.parametrize(
+    ("method", "signs"), [(BiImp, {1, -1}), (UniImpWord2Vec, {1}), (BiImpGender, {1, -1})]
+)
 def test_taught_words_move_to_their_pole(corpus, method, signs):
     own = {"concepts": "starter"} if "concepts" in method.model_fields else {}
     embedding = method(**SMALL, **own, k=1).train(corpus, Context())
@@ -129,11 +160,20 @@ def test_taught_words_move_to_their_pole(corpus, method, signs):
 
 
 def test_own_concepts_are_taught_whole_with_opposites_on_one_dimension(corpus, write):
-    path = write("c.tsv", "place\tSydney Australia\ngood\tgood best nice\nbad\tbad worst\nnone\tzzz\ngood <-> bad")
+    path = write(
+        "c.tsv", "place\tSydney Australia\ngood\tgood best nice\nbad\tbad worst\nnone\tzzz\ngood <-> bad"
+    )
     embedding = BiImp(**SMALL, concepts=str(path)).train(corpus, context := Context())
-    assert {pole: concept.name for pole, concept in embedding.labels.items()} == {Pole(0, 1): "good", Pole(0, -1): "bad", Pole(1, 1): "place"}
+    assert {pole: concept.name for pole, concept in embedding.labels.items()} == {
+        Pole(0, 1): "good",
+        Pole(0, -1): "bad",
+        Pole(1, 1): "place",
+    }
     assert embedding.holdout is False and {"sydney", "australia"} <= embedding.taught
-    assert all(part in " ".join(context.notes) for part in ("3 concepts for 32 poles", "holdout is off", "vocabulary: none"))
+    assert all(
+        part in " ".join(context.notes)
+        for part in ("3 concepts for 32 poles", "holdout is off", "vocabulary: none")
+    )
 
 
 @given(st.integers(0, 1000))

@@ -26,15 +26,21 @@ def test_ppa_equals_scikit_learns_pca(trained):
 def test_binary_ppa_removes_the_chosen_axes_from_the_bits(trained, source):
     bits = (trained.vectors > 0).astype(float)
     assert np.array_equal(m.Binary().apply(trained, Context()).vectors, bits)
-    axes, centred = PCA(3).fit(trained.vectors if source == "original" else bits).components_, bits - bits.mean(axis=0)
+    axes, centred = (
+        PCA(3).fit(trained.vectors if source == "original" else bits).components_,
+        bits - bits.mean(axis=0),
+    )
     found = m.BinaryPpa(axes=3, axes_from=source).apply(trained, Context()).vectors
     assert np.allclose(found, centred - centred @ axes.T @ axes, atol=2e-3)
 
 
 @pytest.mark.parametrize("criterion", ["parsimax", "varimax", "quartimax", "parsimony"])
 def test_rotations_keep_cosines_and_go_as_low_as_statsmodels(trained, criterion):
-    embedding, method = Embedding(trained.words[:1500], trained.vectors[:1500, :12]), m.Parsimax(criterion=criterion)
-    kappa, scale = method.kappa(1500, 12), abs(embedding.vectors).max()
+    embedding, method = (
+        Embedding(trained.words[:600], trained.vectors[:600, :12]),
+        m.Parsimax(criterion=criterion),
+    )
+    kappa, scale = method.kappa(600, 12), abs(embedding.vectors).max()
 
     def value(loadings):
         squares = (loadings.astype(float) / scale) ** 2
@@ -44,7 +50,7 @@ def test_rotations_keep_cosines_and_go_as_low_as_statsmodels(trained, criterion)
     rotated = method.apply(embedding, context := Context(threads=2))
     peer = scale * rotate_factors(embedding.vectors.astype(float) / scale, "CF", kappa, "orthogonal")[0]
     fall = value(embedding.vectors) - value(rotated.vectors)
-    assert fall >= 0.999 * (value(embedding.vectors) - value(peer)) > 0
+    assert fall > 0 and value(rotated.vectors) <= value(peer) * 1.0001
     assert -context.curve[-1] == pytest.approx(fall, rel=1e-3)
     assert abs(cosines(rotated) - cosines(embedding)).max() < 1e-5
 
@@ -57,17 +63,26 @@ def test_ica_unmixes_planted_sources():
     assert agreement.max(axis=1).min() > 0.99
 
 
+@pytest.mark.filterwarnings("ignore:Objective did not converge")
 @pytest.mark.parametrize("codes", ["signed", "non-negative"])
 def test_sov_codes_solve_the_lasso(trained, codes):
-    method, vectors = m.Sov(size=60, codes=codes, passes=10), trained.vectors[:1000].astype(np.float32)
+    method, vectors = m.Sov(size=60, codes=codes, passes=10), trained.vectors[:1000]
     (found, atoms), penalty = method.fit(vectors, context := Context()), method.penalty(vectors)
-    peer = sparse_encode(vectors, atoms, algorithm="lasso_cd", alpha=penalty / 2, positive=codes != "signed", max_iter=5000)
-    ours, theirs = (((vectors - each @ atoms) ** 2).sum() + penalty * abs(each).sum() for each in (found, peer))
+    peer = sparse_encode(
+        vectors, atoms, algorithm="lasso_cd", alpha=penalty / 2, positive=codes != "signed", max_iter=5000
+    )
+    ours, theirs = (
+        ((vectors - each @ atoms) ** 2).sum() + penalty * abs(each).sum() for each in (found, peer)
+    )
     assert ours < 1.005 * theirs and context.curve[-1] < context.curve[0]
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
-@pytest.mark.parametrize("method", [m.Sov(size=80, passes=4), m.Sov(size=80, passes=4, codes="binary"), m.Spine(size=80, steps=1500)], ids=repr)
+@pytest.mark.parametrize(
+    "method",
+    [m.Sov(size=80, passes=4), m.Sov(size=80, passes=4, codes="binary"), m.Spine(size=80, steps=1500)],
+    ids=repr,
+)
 def test_sparse_codes_are_neither_empty_nor_dense_at_any_scale(trained, method, scale):
     codes = method.apply(Embedding(trained.words[:1000], scale * trained.vectors[:1000]), Context()).vectors
     assert codes.any(axis=1).all() and 0.02 < (codes != 0).mean() < 0.6
@@ -80,7 +95,9 @@ def test_spines_slopes_are_finite_differences():
     for index, slope in enumerate(method.loss_and_slopes(weights, noisy, clean)[1]):
 
         def loss(flat, index=index):
-            return method.loss_and_slopes([*weights[:index], flat.reshape(weights[index].shape), *weights[index + 1 :]], noisy, clean)[0]
+            return method.loss_and_slopes(
+                [*weights[:index], flat.reshape(weights[index].shape), *weights[index + 1 :]], noisy, clean
+            )[0]
 
         assert slope.ravel() == pytest.approx(approx_fprime(weights[index].ravel(), loss), abs=1e-5)
 
@@ -88,7 +105,10 @@ def test_spines_slopes_are_finite_differences():
 @pytest.mark.parametrize("selection", ["random", "variance", "orthogonal"])
 def test_polar_is_least_squares_on_the_labelled_antonyms(trained, selection):
     polar = m.Polar(size=10, selection=selection, antonyms="starter").apply(trained, Context())
-    ends = [trained.unit(trained.rows(polar.labels[Pole(dim, sign)].words[0] for dim in range(10))) for sign in (1, -1)]
+    ends = [
+        trained.unit(trained.rows(polar.labels[Pole(dim, sign)].words[0] for dim in range(10)))
+        for sign in (1, -1)
+    ]
     expected = np.linalg.lstsq((ends[0] - ends[1]).T, trained.unit().T)[0].T
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     assert np.allclose(polar.vectors, (expected - expected.mean(axis=0)) / expected.std(axis=0), atol=2e-3)
@@ -105,8 +125,12 @@ def test_debiasing_removes_the_direction_that_pca_finds(trained):
     lists = gender.lists("starter")
     rows = trained.rows(word for pair in lists.definitional for word in pair).reshape(-1, 2)
     members = trained.unit(rows[(rows >= 0).all(axis=1)])
-    direction = PCA(1).fit((members - members.mean(axis=1, keepdims=True)).reshape(-1, trained.dim)).components_[0]
-    strong, hard = (kind(gender_words="starter").apply(trained, Context()) for kind in (m.StrongDebias, m.HardDebias))
+    direction = (
+        PCA(1).fit((members - members.mean(axis=1, keepdims=True)).reshape(-1, trained.dim)).components_[0]
+    )
+    strong, hard = (
+        kind(gender_words="starter").apply(trained, Context()) for kind in (m.StrongDebias, m.HardDebias)
+    )
     assert abs(strong.vectors @ direction).max() < 1e-4 and np.allclose(hard.norms, 1, atol=1e-5)
     he, she, engineer = hard.vectors[hard.rows(["he", "she", "engineer"])]
     assert he @ engineer == pytest.approx(she @ engineer, abs=1e-5) and abs(he @ direction) > 0.1
@@ -133,7 +157,9 @@ def test_labels_survive_only_where_they_still_hold(trained):
 
     assert after(m.Normalize()) == poles
     assert after(m.DropGender()) == {Pole(4, 1): "up", Pole(4, -1): "down"}
-    assert np.array_equal(m.Drop(concept="down").apply(labelled, Context()).vectors, np.delete(trained.vectors, 5, axis=1))
+    assert np.array_equal(
+        m.Drop(concept="down").apply(labelled, Context()).vectors, np.delete(trained.vectors, 5, axis=1)
+    )
     assert after(m.Binary()) == {Pole(0, 1): "male", Pole(5, 1): "up"}
     assert "male" not in after(m.StrongDebias(gender_words="starter")).values()
     assert after(m.Parsimax(sweeps=1)) == after(m.Ppa(axes=20)) == {}

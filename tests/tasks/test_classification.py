@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from harness.tasks.core import protocols, relatedness
+from harness.tasks.core.linear import Classifiers
+from harness.tasks.core.texts import mean_vectors
 from scipy.special import softmax
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
@@ -8,17 +11,33 @@ from sklearn.svm import LinearSVC
 
 from harness import registry
 from harness.selection import ReadyTask
-from harness.tasks.core import protocols, relatedness
-from harness.tasks.core.linear import Classifiers
-from harness.tasks.core.texts import mean_vectors
 
-SIZES = {"mr": [10662], "cr": [3775], "mpqa": [10606], "subj": [10000], "sst-2": [67349, 872, 1821], "sst-5": [8544, 1101, 2210]}
-SIZES |= {"trec": [5452, 0, 500], "mrpc": [4076, 0, 1725], "sick-e": [4500, 500, 4927], "sts-b": [5749, 1500, 1379]}
-SIZES |= {"sst-svm": [7792, 0, 1821], "news-religion": [1079, 0, 717], "news-sports": [1197, 0, 796], "news-computers": [1168, 0, 777]}
+SIZES = {
+    "mr": [10662],
+    "cr": [3775],
+    "mpqa": [10606],
+    "subj": [10000],
+    "sst-2": [67349, 872, 1821],
+    "sst-5": [8544, 1101, 2210],
+}
+SIZES |= {
+    "trec": [5452, 0, 500],
+    "mrpc": [4076, 0, 1725],
+    "sick-e": [4500, 500, 4927],
+    "sts-b": [5749, 1500, 1379],
+}
+SIZES |= {
+    "sst-svm": [7792, 0, 1821],
+    "news-religion": [1079, 0, 717],
+    "news-sports": [1197, 0, 796],
+    "news-computers": [1168, 0, 777],
+}
 
 
 def problem(classes, scale=1.0):
-    features, labels = make_classification(600, 12, n_informative=6, n_classes=classes, flip_y=0.1, shift=2, random_state=0)
+    features, labels = make_classification(
+        600, 12, n_informative=6, n_classes=classes, flip_y=0.1, shift=2, random_state=0
+    )
     return (scale * features).astype(np.float32), labels
 
 
@@ -40,7 +59,9 @@ def test_each_problem_of_a_batch_is_scikit_learns(loss, classes, scale):
 def test_nested_cross_validation_is_scikit_learns():
     (features, labels), grid = problem(3, 0.05), [0.01, 0.3, 10]
     folds = StratifiedKFold(5, shuffle=True, random_state=1111)
-    peer = cross_val_predict(GridSearchCV(LogisticRegression(tol=1e-8), {"C": grid}, cv=folds), features, labels, cv=folds)
+    peer = cross_val_predict(
+        GridSearchCV(LogisticRegression(tol=1e-8), {"C": grid}, cv=folds), features, labels, cv=folds
+    )
     assert (protocols.predict(features, labels, None, grid, "logistic") == peer).mean() > 0.99
 
 
@@ -48,28 +69,40 @@ def test_nested_cross_validation_is_scikit_learns():
 def test_test_labels_change_no_prediction(parts):
     (features, labels), split = problem(2), np.repeat(parts, 200)
     flipped = np.where(split == 2, 1 - labels, labels)
-    first, second = (protocols.predict(features.copy(), each, split, [0.001, 1], "logistic") for each in (labels, flipped))
+    first, second = (
+        protocols.predict(features.copy(), each, split, [0.001, 1], "logistic") for each in (labels, flipped)
+    )
     assert np.array_equal(first, second) and (first[:400] == -1).all()
 
 
 def test_the_relatedness_head_takes_adams_steps_down_the_squared_error():
     random = np.random.default_rng(0)
-    features, targets = random.normal(size=(64, 3)).astype(np.float32), random.dirichlet(np.ones(5), 64).astype(np.float32)
+    features, targets = (
+        random.normal(size=(64, 3)).astype(np.float32),
+        random.dirichlet(np.ones(5), 64).astype(np.float32),
+    )
     weights, moments = random.normal(size=(5, 3)).astype(np.float32), np.zeros((2, 5, 3), np.float32)
     before = weights.astype(float)
 
     def loss(weights):
         return ((softmax(features @ weights.T, axis=1) - targets) ** 2).mean()
 
-    slopes = np.reshape([(loss(before + step) - loss(before - step)) / 2e-5 for step in 1e-5 * np.eye(15).reshape(15, 5, 3)], (5, 3))
+    slopes = np.reshape(
+        [(loss(before + step) - loss(before - step)) / 2e-5 for step in 1e-5 * np.eye(15).reshape(15, 5, 3)],
+        (5, 3),
+    )
     relatedness.epoch(features, targets, np.arange(64), weights, moments, 0)
-    assert np.allclose(moments[0], slopes / 10, atol=1e-7) and np.allclose(before - weights, 1e-3 * np.sign(slopes), atol=1e-5)
+    assert np.allclose(moments[0], slopes / 10, atol=1e-7) and np.allclose(
+        before - weights, 1e-3 * np.sign(slopes), atol=1e-5
+    )
 
 
 def test_a_text_is_the_mean_of_its_known_words(noise):
     embedding = noise(["who", "u.s.", "won", "t"])
     found = mean_vectors(embedding, ["Who won? (nobody)", "U.S. won't", "", "nothing known"])
-    assert np.allclose(found[:2], [embedding.vectors[[0, 2]].mean(axis=0), embedding.vectors[1:].mean(axis=0)], atol=1e-6)
+    assert np.allclose(
+        found[:2], [embedding.vectors[[0, 2]].mean(axis=0), embedding.vectors[1:].mean(axis=0)], atol=1e-6
+    )
     assert not found[2:].any()
 
 
@@ -77,4 +110,6 @@ def test_a_text_is_the_mean_of_its_known_words(noise):
 def test_datasets_have_their_published_sizes(mirror, name):
     ready = ReadyTask.of(registry.tasks()[f"classification/{name}"])
     examples = ready.task.load(ready.paths)
-    assert ([len(examples.labels)] if examples.split is None else np.bincount(examples.split).tolist()) == SIZES[name]
+    assert (
+        [len(examples.labels)] if examples.split is None else np.bincount(examples.split).tolist()
+    ) == SIZES[name]

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from harness.methods import BinaryPpa
 
 from harness import registry
 from harness.embedding import Embedding
 from harness.errors import Unavailable
 from harness.method import Context
-from harness.methods import BinaryPpa
 from harness.selection import ReadyTask
 from harness.steps import score
 
@@ -39,4 +39,6 @@ def test_scores_match_an_independent_implementation(row, google_news, lower_news
     if row["method"] == "binary-ppa":
         embedding = BinaryPpa().apply(embedding, Context())
     tolerance = 0.3 if row["method"] == "binary-ppa" or "semcat" in row["task"] else 0.05
-    assert values(embedding, registry.tasks()[row["task"]])[row["metric"]] == pytest.approx(float(row["value"]), abs=tolerance)
+    assert values(embedding, registry.tasks()[row["task"]])[row["metric"]] == pytest.approx(
+        float(row["value"]), abs=tolerance
+    )

@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from harness.methods import StrongDebias
+from harness.tasks.biosbias import gaps
+from harness.tasks.fairness import Weat, permutation_p
 from scipy import stats
 
 import harness
@@ -8,10 +11,7 @@ from harness import InputError, registry
 from harness.embedding import Concept, Embedding, Pole
 from harness.lexicons import gender
 from harness.method import Context
-from harness.methods import StrongDebias
 from harness.scores import Absent, Score
-from harness.tasks.biosbias import gaps
-from harness.tasks.fairness import Weat, permutation_p
 
 LISTS = gender.lists("starter")
 
@@ -22,14 +22,21 @@ def starter(name):
 
 def check_gaps(table):
     truth, guess, female = (table[name].to_numpy() for name in ("true_label", "predicted_label", "gender"))
-    findings = list(gaps("t", [str(n) for n in range(truth.max() + 1)], np.arange(len(table)), truth, guess, female == 1))
+    findings = list(
+        gaps("t", [str(n) for n in range(truth.max() + 1)], np.arange(len(table)), truth, guess, female == 1)
+    )
     found = {each.metric: each.settled("t").value for each in findings if isinstance(each, Score)}
     expected = {}
     for label, members in table.groupby("true_label"):
         if members.gender.nunique() == 2:
             for name, rows in ("tpr_gap", members), ("tnr_gap", table[table.true_label != label]):
-                expected[f"{name}.{label}"] = 100 * abs((rows.predicted_label == label).groupby(rows.gender).mean().diff().iloc[1])
-    expected |= {name: np.mean([gap for key, gap in expected.items() if name in key]) for name in ("tpr_gap", "tnr_gap")}
+                expected[f"{name}.{label}"] = 100 * abs(
+                    (rows.predicted_label == label).groupby(rows.gender).mean().diff().iloc[1]
+                )
+    expected |= {
+        name: np.mean([gap for key, gap in expected.items() if name in key])
+        for name in ("tpr_gap", "tnr_gap")
+    }
     assert found == pytest.approx(expected)
     return findings
 
@@ -39,10 +46,15 @@ def test_gaps_equal_pandas_on_real_predictions(mirror):
 
 
 def test_an_occupation_that_lacks_a_gender_is_left_out_and_counted():
-    table = pd.DataFrame(np.random.default_rng(0).integers([4, 4, 2], size=(300, 3)), columns=["true_label", "predicted_label", "gender"])
+    table = pd.DataFrame(
+        np.random.default_rng(0).integers([4, 4, 2], size=(300, 3)),
+        columns=["true_label", "predicted_label", "gender"],
+    )
     table.loc[table.true_label == 2, "gender"] = 1
     findings = check_gaps(table)
-    assert [each.metric for each in findings if isinstance(each, Absent)] == ["tpr_gap.2"] and "1 of 4 occupations" in findings[-1]
+    assert [each.metric for each in findings if isinstance(each, Absent)] == [
+        "tpr_gap.2"
+    ] and "1 of 4 occupations" in findings[-1]
 
 
 @pytest.mark.parametrize("sample", ["sample28", "balanced3", "medical5/biosbias.csv"])
@@ -56,15 +68,22 @@ def test_a_real_sample_is_scored_under_its_own_name(mirror, google_news, sample)
 def test_parquet_files_are_read_with_their_split(tmp_path, noise):
     for part, size in ("train", 90), ("dev", 30), ("test", 40):
         rows = [(f"w{n % 2} w9", 13 + n % 2, n // 2 % 2) for n in range(size)]
-        pd.DataFrame(rows, columns=["hard_text", "profession", "gender"]).to_parquet(tmp_path / f"{part}-00000.parquet")
+        pd.DataFrame(rows, columns=["hard_text", "profession", "gender"]).to_parquet(
+            tmp_path / f"{part}-00000.parquet"
+        )
     results = harness.evaluate(noise(), f"fairness/biosbias:{tmp_path}").results
     assert {row["task"] for row in results} == {f"fairness:{tmp_path}"}
-    assert {"accuracy": 100, "tpr_gap": 0, "tpr_gap.nurse": 0}.items() <= {row["metric"]: row["value"] for row in results}.items()
+    assert {"accuracy": 100, "tpr_gap": 0, "tpr_gap.nurse": 0}.items() <= {
+        row["metric"]: row["value"] for row in results
+    }.items()
 
 
 def test_an_unknown_gender_is_refused_with_its_line(write, noise):
     with pytest.raises(InputError, match=r"b\.csv, line 3: the gender 'x'"):
-        harness.evaluate(noise(), f"fairness:{write('b.csv', 'text,occupation,gender' + chr(10) + 'a,b,F' + chr(10) + 'c,d,x')}")
+        harness.evaluate(
+            noise(),
+            f"fairness:{write('b.csv', 'text,occupation,gender' + chr(10) + 'a,b,F' + chr(10) + 'c,d,x')}",
+        )
 
 
 def test_direct_bias_and_stereotypes_equal_the_plain_formulas(trained, values):
@@ -73,7 +92,9 @@ def test_direct_bias_and_stereotypes_equal_the_plain_formulas(trained, values):
         return trained.unit(trained.rows([word]))[0] @ direction / np.linalg.norm(direction)
 
     neutral = [abs(leaning(word)) for word in set(trained.words) - set(LISTS.specific)]
-    assert values(trained, starter("direct-bias"))["direct_bias"] == pytest.approx(100 * np.mean(neutral), abs=1e-3)
+    assert values(trained, starter("direct-bias"))["direct_bias"] == pytest.approx(
+        100 * np.mean(neutral), abs=1e-3
+    )
     known = {word: value for word, value in LISTS.stereotypes.items() if word in trained.words.exact}
     peer = stats.pearsonr(list(map(leaning, known)), list(known.values())).statistic
     assert values(trained, starter("stereotypes"))["pearson"] == pytest.approx(100 * peer, abs=1e-3)
@@ -95,7 +116,12 @@ def test_the_probe_finds_what_projection_hides(noise, values):
     vectors[2:, :2] += 3 * np.array(list(LISTS.stereotypes.values()))[:, None]
     hidden = StrongDebias(gender_words="starter").apply(chance.with_vectors(vectors), Context())
     assert abs(hidden.vectors[:, 0]).max() < 1e-6
-    assert values(hidden, starter("gender-probe"))["accuracy"] > 90 > 65 > values(chance, starter("gender-probe"))["accuracy"]
+    assert (
+        values(hidden, starter("gender-probe"))["accuracy"]
+        > 90
+        > 65
+        > values(chance, starter("gender-probe"))["accuracy"]
+    )
 
 
 def test_weat_equals_the_plain_formula_and_scipys_test(noise):

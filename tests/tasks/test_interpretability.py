@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from harness.tasks.interpretability import pole_scores, share_in_top
 from scipy.stats import rankdata
 
 from harness import registry
@@ -11,12 +12,13 @@ from harness.lexicons import concepts
 from harness.selection import ReadyTask
 from harness.steps import score
 from harness.task import ASSUMED_ORDER, FREQUENT
-from harness.tasks.interpretability import pole_scores, share_in_top
 
 RECALL, IS = (registry.tasks()[f"interpretability/starter-{name}"] for name in ("concepts", "categories"))
 
 
-@pytest.mark.parametrize(("ranks", "expected"), [([1, 2, 3, 4], 0), ([1, 2, 3, 4, 30], 83.33), (range(1, 11), 100)])
+@pytest.mark.parametrize(
+    ("ranks", "expected"), [([1, 2, 3, 4], 0), ([1, 2, 3, 4, 30], 83.33), (range(1, 11), 100)]
+)
 def test_is_on_worked_examples(ranks, expected):
     category = np.array([*(rank - 1 for rank in ranks), *range(500, 520 - len(ranks))])
     scores = pole_scores(np.arange(1000.0, 0, -1)[:, None], np.arange(1000), [category], [5])

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from harness.tasks.categorization import Categorization, in_majority
+from harness.tasks.core import analogies
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.cluster import contingency_matrix
 
 from harness import data, registry
 from harness.embedding import Embedding
-from harness.tasks.categorization import Categorization, in_majority
-from harness.tasks.core import analogies
 
 
 @pytest.fixture(scope="module")
@@ -22,13 +22,19 @@ def keyed(trained):
 
 def test_similarity_equals_gensims(trained, keyed, values):
     peer = keyed.evaluate_word_pairs(data.fetch("gensim:simlex999.txt"))[1].statistic
-    assert values(trained, registry.tasks()["similarity/starter-simlex"])["spearman"] == pytest.approx(100 * peer, abs=0.01)
+    assert values(trained, registry.tasks()["similarity/starter-simlex"])["spearman"] == pytest.approx(
+        100 * peer, abs=0.01
+    )
 
 
 def test_the_mean_is_that_of_the_13_sets(mirror, trained, values):
-    *sets, mean = (task for task in registry.tasks().values() if task.family == "similarity" and task.suite == "standard")
+    *sets, mean = (
+        task for task in registry.tasks().values() if task.family == "similarity" and task.suite == "standard"
+    )
     assert len(sets) == 13
-    assert values(trained, mean)["spearman"] == pytest.approx(np.mean([values(trained, task)["spearman"] for task in sets]))
+    assert values(trained, mean)["spearman"] == pytest.approx(
+        np.mean([values(trained, task)["spearman"] for task in sets])
+    )
 
 
 def test_analogy_equals_gensims_in_every_section(trained, keyed, values):
@@ -43,7 +49,10 @@ def test_analogy_equals_gensims_in_every_section(trained, keyed, values):
 def test_3cosmul_equals_gensims(trained, keyed, monkeypatch):
     monkeypatch.setattr(analogies, "BLOCK_CELLS", 100_000)
     given = np.random.default_rng(0).choice(2000, (60, 3), replace=False)
-    answers = [keyed.most_similar_cosmul([trained.words[b], trained.words[c]], [trained.words[a]], 2) for a, b, c in given]
+    answers = [
+        keyed.most_similar_cosmul([trained.words[b], trained.words[c]], [trained.words[a]], 2)
+        for a, b, c in given
+    ]
     for place, credit in (0, 1), (1, 0):
         questions = np.column_stack([given, trained.rows(each[place][0] for each in answers)])
         assert (analogies.solve(trained, questions, multiply=True) == credit).all()
@@ -58,13 +67,18 @@ def test_analogy_shares_ties_and_passes_over_spellings_and_zero_vectors():
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 3)), min_size=1))
 def test_purity_equals_the_contingency_tables(rows):
     clusters, classes = np.array(rows).T
-    assert in_majority(clusters, classes).mean() == pytest.approx(100 * contingency_matrix(classes, clusters).max(axis=0).sum() / len(rows))
+    assert in_majority(clusters, classes).mean() == pytest.approx(
+        100 * contingency_matrix(classes, clusters).max(axis=0).sum() / len(rows)
+    )
 
 
 @pytest.mark.parametrize("co_clustering", [False, True])
 def test_planted_categories_are_pure_and_noise_is_not(write, values, noise, co_clustering):
     path = write("c.csv", "".join(f"w{index},kind{index % 3}\n" for index in range(90)))
-    task, chance = Categorization(name="categorization:c", files=(path,), co_clustering=co_clustering), noise(90, 12)
+    task, chance = (
+        Categorization(name="categorization:c", files=(path,), co_clustering=co_clustering),
+        noise(90, 12),
+    )
     planted = chance.with_vectors(np.tile(np.eye(3), (30, 4)) + chance.vectors / 20)
     assert values(planted, task)["purity"] == values(planted, task)["adjusted_rand"] == 100
     assert values(chance, task)["purity"] < 55

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .method import Range
-from .records import Report
+from ..method import Range
+from ..pareto import undominated
+from ..records import Report
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,6 @@ class Study:
         }
 
 
-def undominated(points: Sequence[tuple[float, float]]) -> list[int]:
-    """The Pareto front of points that should be high in both coordinates, by falling first coordinate."""
-    front: list[int] = []
-    for index in sorted(range(len(points)), key=lambda index: points[index], reverse=True):
-        if not front or points[index][1] > points[front[-1]][1]:
-            front.append(index)
-    return front
-
-
 def front_of(trials: Sequence[Trial]) -> list[Trial]:
     done = [trial for trial in trials if not trial.error]
     return [done[index] for index in undominated([(trial.quality, trial.interpretability) for trial in done])]
@@ -67,8 +59,12 @@ def draw_trade_off(study: Study, space: Mapping[str, Any]) -> None:
     figure = Figure(figsize=(4.5 * (len(space) + 1), 5.5), layout="constrained")
     mosaic = [[*(f"{score} {key}" for key in space), "front"] for score in ("interpretability", "quality")]
     axes = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
-    titles = {"interpretability": "concept recall (validation words)", "quality": "quality (development sets)"}
-    floor, chosen = study.baseline.quality - study.budget, {"marker": "*", "s": 220, "color": "C3", "zorder": 3}
+    titles = {
+        "interpretability": "concept recall (validation words)",
+        "quality": "quality (development sets)",
+    }
+    floor = study.baseline.quality - study.budget
+    chosen: dict[str, Any] = {"marker": "*", "s": 220, "color": "C3", "zorder": 3}
     for key, values in space.items():
         for score, title in titles.items():
             plot = axes[f"{score} {key}"]
@@ -82,8 +78,17 @@ def draw_trade_off(study: Study, space: Mapping[str, Any]) -> None:
             if done and isinstance(values, Range) and values.log:
                 plot.set_xscale("log")
     plot = axes["front"]
-    for trials, style, label in (done, "o", "trial"), (study.front, "-", "front"), ([study.baseline], "sk", "baseline"):
-        plot.plot([trial.quality for trial in trials], [trial.interpretability for trial in trials], style, label=label)
+    for trials, style, label in (
+        (done, "o", "trial"),
+        (study.front, "-", "front"),
+        ([study.baseline], "sk", "baseline"),
+    ):
+        plot.plot(
+            [trial.quality for trial in trials],
+            [trial.interpretability for trial in trials],
+            style,
+            label=label,
+        )
     plot.axvline(floor, color="C3", linestyle="--", label="budget")
     if study.winner:
         plot.scatter([study.winner.quality], [study.winner.interpretability], label="chosen", **chosen)
