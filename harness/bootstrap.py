@@ -6,8 +6,9 @@ Each statistic gives its estimate first, then one value a resample.
 """
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -137,15 +138,31 @@ def gap(ids: Array, outcome: Array, second: Array) -> Array:
     return abs(difference(ids, outcome, second))
 
 
-# Stored outcomes name their statistic. Each has the lowest value that it can take.
-STATISTICS: dict[str, tuple[Callable[..., Array], float]] = {
-    function.__name__: (function, lowest)
-    for lowest, functions in [
-        (0, [balanced_mean, deviation, f1, distinct, mean_effect_size, tpr_gap, tnr_gap, gap]),
-        (-100, [mean, pearson, spearman, mean_spearman, effect_size, difference]),
-    ]
-    for function in functions
+# Stored outcomes name their statistic.
+STATISTICS: dict[str, Any] = {
+    function.__name__: function
+    for function in (
+        mean,
+        balanced_mean,
+        deviation,
+        pearson,
+        spearman,
+        mean_spearman,
+        f1,
+        distinct,
+        effect_size,
+        mean_effect_size,
+        tpr_gap,
+        tnr_gap,
+        gap,
+    )
 }
+SIGNED = {
+    "pearson",
+    "spearman",
+    "mean_spearman",
+    "effect_size",
+}  # the others stay above 0 if their outcomes do
 
 
 def interval(estimate: float, deviations: Array) -> tuple[float, float]:

@@ -39,7 +39,7 @@ class Cluster:
 
         futures = {self.client.submit(work, *job, pure=False): index for index, job in enumerate(jobs)}
         with progress("Waiting for the workers", len(jobs)) as advance:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self.client.loop):
                 try:
                     result = future.result()
                 except Exception as error:

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from typing import IO
 
 from .errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 SAMPLE_BYTES = 1 << 20
 COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
 
@@ -34,7 +34,11 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def encoding_of(sample: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    # Valid Unicode counts however odd its text looks. Windows-1252 decodes nearly anything, so it must read well.
+    unicode = from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16"], threshold=math.inf, preemptive_behaviour=False
+    )
+    match = (unicode or from_bytes(sample, cp_isolation=["cp1252"], preemptive_behaviour=False)).best()
     if match is None:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return match.encoding

@@ -54,7 +54,7 @@ class Items(Model):
     paired: bool = True  # False where an id means nothing outside one embedding, as for dimensions
 
     def resample(self, task: str, chosen: Array | slice = slice(None)) -> Array:
-        function, _ = bootstrap.STATISTICS[self.statistic]
+        function = bootstrap.STATISTICS[self.statistic]
         salt = task.encode() + (b"" if self.paired else self.columns[0].tobytes())
         with np.errstate(invalid="ignore", divide="ignore"):
             return function(self.ids[chosen] + zlib.crc32(salt), *(each[chosen] for each in self.columns))
@@ -92,9 +92,7 @@ class Score(Model):
         if not np.isfinite(value):
             return Absent(metric=self.metric, reason="its covered items are too few, or all alike")
         spread = bootstrap.deviations(np.array(resamples))
-        lowest = bootstrap.STATISTICS[self.items.statistic][1]
-        if self.items.statistic == "mean" and self.items.columns[0].min() >= 0:
-            lowest = 0
+        lowest = -100 if self.items.statistic in bootstrap.SIGNED or value < 0 else 0
         low, high = np.clip(bootstrap.interval(value, spread), lowest, 100 if value <= 100 else None)
         interval = {"value": float(value), "low": float(min(low, value)), "high": float(max(high, value))}
         return self.model_copy(update=interval | {"deviations": spread.astype(np.float16)})

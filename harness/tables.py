@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,10 @@ from .files import read_text
 
 LARGEST = 1 << 30  # bytes
 SNIFFED_LINES = 100
+COMMENT = re.compile(r"#(\s|$)|```\w*$")
+NO_NUMBER = re.compile(
+    r"nan|inf(inity)?|n/?a|null|none|#.*|.*\d.*|\W*", re.IGNORECASE
+)  # a failed value, no heading
 csv.field_size_limit(1 << 24)
 
 
@@ -32,8 +37,12 @@ class Column(NamedTuple):
 def read_rows(path: Path, separators: str = "\t,;| ") -> list[Row]:
     """Every row that is not empty or a `# comment`, with its cells trimmed."""
     rows = _spreadsheet(path) if path.suffix.lower() == ".xlsx" else _delimited(path, separators)
-    kept = [Row(line, [cell.strip() for cell in cells]) for line, cells in rows]
-    kept = [row for row in kept if any(row.cells) and not re.match(r"#(\s|$)", row.cells[0] or "-")]
+    kept: list[Row] = []
+    for line, cells in rows:
+        cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+        # Among the rows, a # with further cells after it starts a text, not a comment.
+        if any(cells) and not (COMMENT.match(cells[0]) and not (kept and any(cells[1:]))):
+            kept.append(Row(line, cells))
     if not kept:
         raise InputError(f"{path}: the file is empty")
     return kept
@@ -51,7 +60,7 @@ def _spreadsheet(path: Path) -> Iterator[Row]:
 
 
 def _delimited(path: Path, separators: str) -> Iterator[Row]:
-    text = read_text(path, LARGEST)
+    text = read_text(path, LARGEST).replace("\u00a0", " ")
     lines = [line.strip(" ") for line in text[: 1 << 18].split("\n") if line.strip() and line[0] not in "#:"]
     sample = "\n".join(lines[:SNIFFED_LINES])
     # Text is full of spaces, so a space separates only where nothing else could.
@@ -66,7 +75,7 @@ def _delimited(path: Path, separators: str) -> Iterator[Row]:
         separator = dialect.delimiter if dialect and dialect.delimiter else marks[0]
     else:
         separator = separators[-1]
-        text = re.sub(r"(?m)^ +| +$", "", text)
+        text = re.sub(r"(?m)^ +| +$|^ *#( .*)?$", "", text)
     try:
         yield from _parse(text, separator, csv.QUOTE_MINIMAL)
     except csv.Error as error:
@@ -147,8 +156,8 @@ def _by_header(rows: list[Row], columns: Sequence[Column]) -> tuple[list[int], l
 def _by_content(
     rows: list[Row], columns: Sequence[Column], path: Path, wanted: str
 ) -> tuple[list[int], list[Row]]:
-    first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) >= len(columns)), 0)
-    rows = rows[first:]  # shorter rows above are a title
+    first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
+    rows = rows[first:]  # single cells above are a title
     sample = rows[1:] or rows
     content = {
         place: [row.cells[place] for row in sample if place < len(row.cells) and row.cells[place]]
@@ -173,7 +182,7 @@ def _by_content(
     places = [0] * len(columns)
     for kind, fit in fitness.items():
         for index in (index for index, column in enumerate(columns) if column.kind == kind):
-            free.remove(place := max(free, key=fit))  # type: ignore[arg-type]
+            free.remove(place := max(free, key=fit))
             places[index] = place
 
     top = [rows[0].cells[place] if place < len(rows[0].cells) else "" for place in places]
@@ -184,7 +193,7 @@ def _by_content(
 def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
     """A word above numbers, or a label that alone does not recur."""
     if column.kind != "label":
-        return column.kind == "number" and not re.match(r"\W*\d", cell)
+        return column.kind == "number" and not NO_NUMBER.fullmatch(cell)
     counts = Counter(map(str.lower, below))
     return cell.lower() not in counts and (
         _plain(cell) in map(_plain, column.names) or min(counts.values()) > 1

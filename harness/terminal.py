@@ -22,7 +22,7 @@ def say(message: str, style: str | None = None) -> None:
 
 
 @contextmanager
-def progress(title: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+def progress(title: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes each further amount of work done."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, TimeRemainingColumn(), console=stderr, transient=True, redirect_stdout=False)

@@ -24,6 +24,8 @@ def read(path: Path, file: IO[bytes]) -> tuple[list[bytes], Array]:
     file.seek(0)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         start, file = start.decode("utf-16", "ignore").encode(), codecs.EncodedFile(file, "utf-8", "utf-16")
+    if b"\r" in start and b"\n" not in start:
+        raise InputError(f"{path}, line 1: its lines end in a bare carriage return. Save it with newlines")
     lead = re.match(rb"(?:\xef\xbb\xbf)?(?:[ \t]*\r?\n)*(?:[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n)?", start)
     assert lead
     body, line = start[lead.end() :], lead[0].count(b"\n") + 1

@@ -99,7 +99,7 @@ def run_units(
             raise
 
     threads = threads or context.threads
-    with progress(f"Training {name}", units, clock[0]) as advance, ThreadPoolExecutor(threads) as pool:
+    with progress(f"Training {name}", units, int(clock[0])) as advance, ThreadPoolExecutor(threads) as pool:
         while clock[0] < units:
             start, interrupted = time.monotonic(), False
             with stretch():

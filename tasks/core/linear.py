@@ -109,7 +109,8 @@ def _dots(a: Array, b: Array) -> Array:
 
 def minimise(objective: Callable[[Array, Array], tuple[Array, Array]], start: Array) -> Array:
     """L-BFGS on each row of `start`. `objective(points, which)` gives values and slopes of rows `which`."""
-    answers, which, points = start.copy(), np.arange(len(start)), start
+    answers, points = start.copy(), start
+    which: Array = np.arange(len(start))
     values, slopes = objective(points, which)
     history: list[tuple[Array, Array, Array]] = []
     reach, size = np.ones((2, len(start), 1), f32)  # the line search's step, and the Hessian's scale

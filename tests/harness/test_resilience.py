@@ -1,8 +1,10 @@
 """Real processes: killed, racing, and on a cluster. All servers are on loopback."""
 
 import errno
+import multiprocessing
 import os
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -85,35 +87,36 @@ def expected(grid, out, tmp_path, monkeypatch):
     return digests(records)
 
 
-def test_twenty_kills_lose_nothing(start, grid, expected, tmp_path):
-    """A kill comes a moment after the run has begun to write, so few are spent on imports."""
-    chance, finished = random.Random(0), set()
-
-    def written():
-        return {
-            (path, path.stat().st_mtime_ns)
-            for path in tmp_path.glob("[ch]a*/**/*")
-            if path.suffix != ".lock" and path.name != ".lock"
-        }
-
-    def changed_since(before):
-        with suppress(FileNotFoundError):
-            return written() != before
-        return True
-
-    for kill in range(20):
-        before = written()
-        process = start(
-            "harness", "run", "--config", grid, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
-        until(lambda before=before, process=process: process.poll() is not None or changed_since(before))
-        time.sleep(chance.uniform(0, 0.5 if kill else 0.1))
+def test_twenty_kills_lose_nothing(grid, expected, tmp_path):
+    """Each process is forked with its imports done, so that the kills fall on real work."""
+    chance, finished, spawner = random.Random(0), set(), multiprocessing.get_context("forkserver")
+    heavy = [
+        "mlflow.store.tracking.sqlalchemy_store",
+        "harness.runner",
+        "harness.methods.core.skipgram",
+        "scipy.linalg",
+    ]
+    spawner.set_forkserver_preload(heavy)
+    code = f"import os, harness; os.environ['HARNESS_CACHE'] = {os.environ['HARNESS_CACHE']!r}\n"
+    code += f"harness.run(config={str(grid)!r}, out={str(tmp_path / 'harness-out')!r})"
+    kills = 0
+    while kills < 20:
+        (process := spawner.Process(target=exec, args=(code,))).start()
+        process.join(chance.uniform(0.1, 3))
         process.kill()
-        assert process.wait() in (0, -signal.SIGKILL)
+        process.join()
+        kills += process.exitcode == -signal.SIGKILL
+        assert process.exitcode in (0, -signal.SIGKILL)
         if (tmp_path / "harness-out/mlflow.db").exists():
             now = {record.run_id for record in Store(tmp_path / "harness-out").records()}
             assert finished <= now
             finished = now
+        if process.exitcode == 0:  # it got to the end, so the remaining kills get a fresh start
+            assert digests(Store(tmp_path / "harness-out").records()) == expected
+            shutil.rmtree(tmp_path / "cache")
+            for run_id in finished:
+                Store(tmp_path / "harness-out").client.delete_run(run_id)
+            finished = set()
     harness.run(config=grid, out=tmp_path / "harness-out")
     store = Store(tmp_path / "harness-out")
     assert digests(store.records()) == expected

@@ -17,6 +17,8 @@ FORMS = {
     "spaces": CLEAN.replace("\t", "  "),
     "semicolons and decimal commas": CLEAN.replace("\t", ";").replace(".", ","),
     "spaces and decimal commas": CLEAN.replace("\t", " ").replace(".", ","),
+    "no-break spaces and a comment": "# my pairs\n" + CLEAN.replace("\t", "\u00a0") + "# the end",
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
     "header": "Word 1\tWord 2\tScore\n" + CLEAN,
     "unknown header": "links\trechts\tWert\n" + CLEAN,
     "title and empty rows": "My pairs,,\n,,\nword1,word2,score\n"
@@ -55,6 +57,8 @@ def test_a_workbook_gives_the_same_pairs(tmp_path):
         ("a,b,1\nc,d,2\ne,f,3,5\n", "line 3: 4 cells"),
         ("a,b,1,5\nc,d,2,5\n", "expected the 3 columns"),
         ('a,b,1\n"c,d,2\ne,f,3\n', "line 2: a quote"),
+        ("a\tb\tn/a\n" + CLEAN, "line 1: the score 'n/a' is no number"),
+        ("a\tb\t\n" + CLEAN, "line 1: the score is missing"),
         ("\n\n", "empty"),
     ],
 )
@@ -69,7 +73,7 @@ def test_faults_name_the_file_and_the_line(write, content, message):
 )
 def test_texts_and_labels_are_told_apart(write, layout, header):
     rows = [
-        {"text": f"Well, it's ticket {n}, really", "label": ["Bug", "billing", "bug"][n % 3]}
+        {"text": f"{'# ' * (n == 5)}Well, it's ticket {n}, really", "label": ["Bug", "billing", "bug"][n % 3]}
         for n in range(12)
     ]
     examples = read_own(

@@ -99,6 +99,7 @@ def test_repeated_and_broken_words_are_reported(write):
         (f"{ROWS}dog 1e39 1\n", "line 3: .*NaN or infinity"),
         (BINARY[:-4], "word 2: the file is cut short: 1 numbers where 2"),
         (BINARY.replace(MATRIX[1, :1].tobytes(), np.float32("inf").tobytes()), "word 2: .*infinity"),
+        (ROWS.replace("\n", "\r"), "bare carriage return"),
         ("<html>Not found</html>", "not a file of vectors"),
         ("", "not a file of vectors"),
     ],
