@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from . import cache, reading, registry, steps, vectors
+from . import cache, reading, registry, steps
 from .config import Options, load, names_in
 from .corpus import Corpus
 from .errors import HarnessError, InputError
@@ -18,7 +18,8 @@ from .selection import Selection, select_tasks
 from .store import Store
 from .tables import read_rows
 from .terminal import progress, say
-from .vectors import native
+from .vectors import as_embedding, check_target, native
+from .vectors import save as save_vectors
 
 TINY_CORPUS = (
     "The starter corpus is tiny (half a million tokens), so these scores only show that things work. "
@@ -39,7 +40,7 @@ def run(
     """
     plan = make_plan(method, task, options)
     if save:
-        vectors.check_target(Path(save))
+        check_target(Path(save))
         if len(plan.cells) > 1:
             raise InputError(f"--save takes one embedding, but this run makes {len(plan.cells)}")
     store = Store(options.get("out"))
@@ -47,7 +48,7 @@ def run(
         report = execute(plan, store, executor)
     if save and report.records:
         restore(plan.cells[0], store.records_of(plan.cells[0].key()), store)
-        vectors.save(native.read(steps.build(plan.cells[0])[0]), Path(save))
+        save_vectors(native.read(steps.build(plan.cells[0])[0]), Path(save))
     if plan.selection.ready and report.records:
         registry.refresh_leaderboard(store)
     if plan.config.corpus == ["starter"] and any(record.trained for record in report.records):
@@ -56,8 +57,7 @@ def run(
 
 
 def evaluate(
-    vectors_: Any,
-    /,
+    vectors: Any,
     tasks: str | Sequence[str] = "all",
     *,
     config: str | Path = "standard",
@@ -66,7 +66,7 @@ def evaluate(
     """Score a path, gensim's `KeyedVectors`, an `Embedding` or a (words, array) pair. Nothing is logged."""
     settings = load(config)
     selection = select_tasks(names_in(tasks), settings, [*settings.inherited, settings.set, set or {}])
-    embedding, notes = vectors.as_embedding(vectors_)
+    embedding, notes = as_embedding(vectors)
     report, start, results = _open_report(selection), time.perf_counter(), []
     with progress("Scoring", len(selection.ready)) as advance:
         for ready in selection.ready:

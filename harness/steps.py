@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from . import cache, reading
 from .corpus import Corpus
 from .embedding import Embedding
-from .errors import HarnessError
+from .errors import HarnessError, InputError
 from .method import Context, Trainer, Transform
 from .plan import Cell
 from .records import Build, Record
@@ -89,6 +89,8 @@ def build(cell: Cell, depth: int | None = None) -> tuple[Path, Build]:
 
 def _take_step(cell: Cell, depth: int, draft: Path, checkpoint: Path) -> None:
     step = cell.steps[depth - 1]
+    for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
+        unfinished.unlink()
     context = Context(cell.seed, cell.threads, checkpoint, cell.checkpoint_seconds)
     path, before = (draft, Build(digest="")) if isinstance(step, Trainer) else build(cell, depth - 1)
     with metered(cell.threads) as usage:
@@ -150,6 +152,8 @@ def perform(
     size, restriction = native.bytes_per_word(path), restriction_key(vocabulary)
     if vocabulary is not None:
         embedding = embedding.restrict(vocabulary)
+        if not embedding.words:
+            raise InputError("--vocabulary leaves none of its words")
     corpus = cell.source if isinstance(cell.source, Corpus) else None
     record = Record(
         **{name: getattr(cell, name) for name in ("method", "label", "params", "seed", "threads", "command")},

@@ -94,7 +94,7 @@ def _parse(text: str, separator: str, quoting: Any) -> list[Row]:
             rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        if separator == "\t" and quoting != csv.QUOTE_NONE:  # tab-separated files often leave quotes bare
+        if separator.isspace() and quoting != csv.QUOTE_NONE:  # such files often leave quotes bare
             return _parse(text, separator, csv.QUOTE_NONE)
         raise csv.Error(f"line {line}: a quote is misplaced or not closed ({error})") from None
     return rows

@@ -1,5 +1,6 @@
 """Finding a corpus's files and reading their prose."""
 
+import codecs
 import glob
 import io
 import json
@@ -52,9 +53,13 @@ def read_prose(path: Path, file: IO[bytes]) -> Iterator[str]:
     """The file's text in pieces, without the markup of Wikipedia dumps and of WikiExtractor."""
     sample = file.read(SAMPLE_BYTES)
     file.seek(0)
-    if len(sample) == SAMPLE_BYTES:  # end on a whole character, in UTF-8 and in UTF-16
-        sample = sample.rstrip(bytes(range(128, 256)))
-        sample = sample[: len(sample) // 2 * 2].rstrip(bytes(range(128, 256))) or sample
+    if len(sample) == SAMPLE_BYTES:  # it has to end on a whole character
+        wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        sample = (
+            sample.decode("utf-16", "ignore").encode("utf-16")
+            if wide
+            else sample.rstrip(bytes(range(128, 256)))
+        )
     encoding = encoding_of(sample, path)
     start = sample[:2000].decode(encoding, "ignore").lstrip("\ufeff \r\n")
     if "\0" in start:
