@@ -7,6 +7,7 @@ import argparse
 import os
 import platform
 import tempfile
+import traceback
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -71,4 +72,7 @@ if __name__ == "__main__":
         state.folder.mkdir(exist_ok=not arguments.keep)
         os.environ["HARNESS_CACHE"] = str(state.folder / "cache")
         for name in arguments.only:
-            SECTIONS[name](state)
+            try:
+                SECTIONS[name](state)
+            except Exception:  # an hour's work should not be lost to one section
+                traceback.print_exc()

@@ -25,6 +25,7 @@ from .records import FORMAT, Record
 EXPERIMENT = "harness"
 RECORD, OUTCOMES, EMBEDDING = "record.json", "outcomes.json", "embedding.emb"
 NO_RUNS = "There are no scored runs yet. Make one with: harness run --method biimp --task all"
+KIND = "mlflow.experimentKind", "custom_model_development"  # the UI then opens on runs, not on traces
 PAGE = 1000
 LIBRARIES = ("embedding-harness", "numpy", "numba", "scipy", "scikit-learn", "gensim", "nltk", "mlflow")
 
@@ -60,11 +61,12 @@ class Store:
 
     def _create_database(self) -> None:
         """MLflow makes its tables in many steps, so a kill midway must not leave them under the real name."""
+        from mlflow.entities import ExperimentTag
         from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
         with cache.atomic(self.database) as draft:
             store = SqlAlchemyStore(f"sqlite:///{draft}", (self.folder / "artifacts").as_uri())
-            store.create_experiment(EXPERIMENT, (self.folder / "artifacts").as_uri())
+            store.create_experiment(EXPERIMENT, (self.folder / "artifacts").as_uri(), [ExperimentTag(*KIND)])
             store.engine.dispose()
 
     def _follow_move(self) -> None:
@@ -83,7 +85,7 @@ class Store:
         try:
             if self.client.get_experiment_by_name(EXPERIMENT) is None:
                 with suppress(MlflowException):  # another process may get there first
-                    self.client.create_experiment(EXPERIMENT)
+                    self.client.create_experiment(EXPERIMENT, tags=dict([KIND]))
             return self.client.get_experiment_by_name(EXPERIMENT).experiment_id
         except MlflowException as error:
             raise HarnessError(f"MLflow cannot be used: {error.message}") from None

@@ -73,7 +73,7 @@ class Glove(CountingTrainer):
             [vectors, scales, biases],
             context,
             threads=threads,
-            worst_loss=100,
+            worst_loss=1,
         )
         return vectors[:size, : self.dim] + vectors[size:, : self.dim]
 

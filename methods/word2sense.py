@@ -10,6 +10,7 @@ from harness.method import Context, Range
 from .glove import CountingTrainer
 
 ALPHA, BETA = 0.1, 0.001  # the Dirichlet priors: in total over topics, and for each context
+OVERSHOOT = 0.85  # each step of EM goes on by this share of itself, which nearly halves their number
 COMPARED_CONTEXTS = 10_000  # the most frequent ones tell how far apart two topics are
 
 
@@ -26,7 +27,7 @@ class Word2Sense(CountingTrainer):
     """Context words on each side."""
     sample: float = Field(1e-5, ge=0, le=1)
     """Words more frequent than this are weighted down; 0 keeps all."""
-    iterations: int = Field(40, ge=1, le=10_000)
+    iterations: int = Field(60, ge=1, le=10_000)
     """Of EM."""
     senses: int = Field(75, ge=1)
     """The most that a word keeps."""
@@ -61,7 +62,7 @@ class Word2Sense(CountingTrainer):
         as_word[seeds, np.arange(size)] = 100 * size
         mixes, emissions, gains = (simd.padded(len(keep), size) for _ in range(3))
 
-        def half_step(counted: Array, own: Array, others: Array, prior: float) -> Array:
+        def half_step(counted: Array, own: Array, others: Array, prior: float, hurry: bool) -> Array:
             def expect(stripe: int) -> Array:  # stripes share no row, so threads never meet
                 tiles = (counts.tile(stripe, other) for other in range(counts.stripes))
                 return np.sum([topics.expect(cells, keep, own, others, gains) for cells in tiles], axis=0)
@@ -72,13 +73,15 @@ class Word2Sense(CountingTrainer):
             )
             gains[:] = 0
             loss = np.sum(in_threads(expect, range(counts.stripes), context.threads), axis=0)
-            np.multiply(gains, own, out=counted)
-            counted += prior
+            for rows in np.array_split(np.arange(len(keep)), 1 + len(keep) // 256):
+                new = gains[rows] * own[rows] + prior
+                counted[rows] = new * (new / counted[rows]) ** np.float32(OVERSHOOT) if hurry else new
             return loss
 
         def iterate(unit: int, thread: int) -> tuple[float, float]:
-            half_step(as_context, emissions, mixes, BETA)
-            loss, weight = half_step(as_word, mixes, emissions, ALPHA / size)
+            hurry = 2 <= unit < self.iterations - 1
+            half_step(as_context, emissions, mixes, BETA, hurry)
+            loss, weight = half_step(as_word, mixes, emissions, ALPHA / size, hurry)
             return loss, weight
 
         run_units(self.name, self.iterations, iterate, [as_word, as_context], context, threads=1)

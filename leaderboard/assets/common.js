@@ -21,7 +21,7 @@ const scoreOf = (row, task, metric) => row.scores.find((score) => score.task ===
 function showBoard() {
   const { title, tokens, words } = board();
   const size = tokens ? `${whole(tokens)} tokens, ` : "";
-  byId("about").textContent = `${title}: ${size}${whole(words)} words. No row beats those on the line in both.`;
+  byId("about").textContent = `${title}: ${size}${whole(words)} words. Orange marks the Pareto front: no other row is better in both.`;
   resetTable();
   resetCharts();
   resetExplorer();

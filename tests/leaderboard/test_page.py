@@ -73,7 +73,7 @@ def test_the_table_sorts_filters_and_opens_from_the_keyboard(page):
         assert len(set(numbers)) > 2 and numbers == sorted(numbers, reverse=descending)
     page.get_by_label("Filter").focus()
     page.keyboard.type("rand")
-    assert column(page, "method") == ["random"]
+    assert column(page, "method") == ["random (dim=8)"]
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
     assert column(page, "starter-ws spearman")
