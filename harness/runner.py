@@ -122,9 +122,12 @@ def execute(plan: Plan, store: Store | None, executor: Executor) -> Report:
         done[cell.key()] = store.log(outcome.record, embedding, outcome.reading) if store else outcome.record
         say(f"Finished {cell.label}, seed {cell.seed} ({len(done)} of {len(cells)}).")
 
-    for record in (done[cell.key()] for cell in cells if cell.key() in done):
-        results = {result.key: result for result in record.results}
-        report.add(record.model_copy(update={"results": [results[t.key] for t in tasks if t.key in results]}))
+    for cell in (cell for cell in cells if cell.key() in done):
+        # A reused run may hold more tasks, and may have been asked for under another name.
+        results = {result.key: result for result in done[cell.key()].results}
+        asked = {name: getattr(cell, name) for name in ("method", "label", "params")}
+        asked["results"] = [results[ready.key] for ready in tasks if ready.key in results]
+        report.add(done[cell.key()].model_copy(update=asked))
     return report
 
 

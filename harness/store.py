@@ -144,9 +144,8 @@ class Store:
     def find(self, name: str) -> Record:
         """By run id, the start of one, or the label of a row, which means its newest run."""
         records = self.records()
-        by_label = [each for each in records if each.label == name] or [
-            each for each in records if each.method == name
-        ]
+        by_label = [record for record in records if record.label == name]
+        by_label += [record for record in records if record.method == name]
         by_id = [record for record in records if len(name) >= 4 and record.run_id.startswith(name)]
         if len(by_id) > 1 and not by_label:
             raise InputError(f"{len(by_id)} runs start with {name}: give more of the id")

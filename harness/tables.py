@@ -16,9 +16,7 @@ from .files import read_text
 LARGEST = 1 << 30  # bytes
 SNIFFED_LINES = 100
 COMMENT = re.compile(r"#(\s|$)|```\w*$")
-NO_NUMBER = re.compile(
-    r"nan|inf(inity)?|n/?a|null|none|#.*|.*\d.*|\W*", re.IGNORECASE
-)  # a failed value, no heading
+FAILED_NUMBER = re.compile(r"nan|inf(inity)?|n/?a|null|none|#.*|.*\d.*|\W*", re.IGNORECASE)
 csv.field_size_limit(1 << 24)
 
 
@@ -193,7 +191,7 @@ def _by_content(
 def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
     """A word above numbers, or a label that alone does not recur."""
     if column.kind != "label":
-        return column.kind == "number" and not NO_NUMBER.fullmatch(cell)
+        return column.kind == "number" and not FAILED_NUMBER.fullmatch(cell)
     counts = Counter(map(str.lower, below))
     return cell.lower() not in counts and (
         _plain(cell) in map(_plain, column.names) or min(counts.values()) > 1

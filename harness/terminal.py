@@ -1,5 +1,6 @@
 """Messages and progress bars on standard error."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def progress(title: str, total: float, done: int = 0) -> Iterator[Callable[[floa
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, TimeRemainingColumn(), console=stderr, transient=True, redirect_stdout=False)
     task = bar.add_task(printable(title), total=total, completed=done)
+    bar.speed_estimate_period = math.inf  # a step can take minutes
+    bar.advance(task, 0)
     logged = time.monotonic()
 
     def advance(amount: float) -> None:
