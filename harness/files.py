@@ -34,7 +34,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def encoding_of(sample: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # Valid Unicode counts however odd its text looks. Windows-1252 decodes nearly anything, so it must read well.
+    # Valid Unicode counts however odd it looks. Windows-1252 decodes nearly anything, so it must read well.
     unicode = from_bytes(
         sample, cp_isolation=["utf_8", "utf_16"], threshold=math.inf, preemptive_behaviour=False
     )
