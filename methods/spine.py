@@ -46,7 +46,11 @@ class Spine(Transform):
             optimiser.step(slopes, RATE * (1 - step / self.steps))
             losses.append(loss)
         context.curve = [float(part.mean()) for part in np.array_split(losses, min(self.steps, 30))]
-        codes = np.clip(inputs @ weights[0] + weights[1], 0, 1)
+        excitement = inputs @ weights[0] + weights[1]
+        codes = np.clip(excitement, 0, 1)
+        # Without the noise, a word near the mean may excite no unit. It gets the one that comes closest.
+        silent = np.flatnonzero(~codes.any(axis=1))
+        codes[silent, excitement[silent].argmax(axis=1)] = 1
         codes[embedding.norms == 0] = 0
         return embedding.with_vectors(codes)
 
