@@ -56,13 +56,10 @@ def balanced_mean(ids: Array, outcome: Array, group: Array) -> Array:
     return _means(ids, cells, len(groups), outcome).mean(axis=0)
 
 
-def _correlation(weights: Array, x: Array, y: Array) -> Array:
-    x, y = (v - (weights * v).sum(axis=0) / weights.sum(axis=0) for v in (x, y))
-    return 100 * (weights * x * y).sum(axis=0) / np.sqrt((weights * x * x).sum(0) * (weights * y * y).sum(0))
-
-
 def pearson(ids: Array, x: Array, y: Array) -> Array:
-    return _correlation(_weights(ids), x[:, None], y[:, None])
+    weights = _weights(ids)
+    x, y = (v[:, None] - v @ weights / weights.sum(axis=0) for v in (x, y))
+    return 100 * (weights * x * y).sum(axis=0) / np.sqrt((weights * x * x).sum(0) * (weights * y * y).sum(0))
 
 
 def deviation(ids: Array, value: Array) -> Array:
@@ -72,14 +69,10 @@ def deviation(ids: Array, value: Array) -> Array:
 
 
 def spearman(ids: Array, x: Array, y: Array) -> Array:
-    weights = _weights(ids)
+    from .ranks import weighted_spearman
 
-    def ranks(values: Array) -> Array:
-        _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-        below = np.vstack([0 * weights[:1], weights[np.argsort(level)].cumsum(axis=0)])
-        return (below[counts.cumsum() - counts] + below[counts.cumsum()])[level]  # ties share their mean
-
-    return _correlation(weights, ranks(x), ranks(y))
+    levels = (np.unique(values, return_inverse=True)[1] for values in (x, y))
+    return 100 * weighted_spearman(_table(), ids % BUCKETS, *levels)
 
 
 def mean_spearman(ids: Array, x: Array, y: Array, group: Array) -> Array:

@@ -172,7 +172,10 @@ def _by_content(
             f"{len(free)}. If there are others, give these their names in a header row"
         )
     fitness = {
-        "number": lambda place: (sum(number(cell) is not None for cell in content[place]), place),
+        "number": lambda place: (
+            sum(number(cell) is not None for cell in content[place][:SNIFFED_LINES]),
+            place,
+        ),
         "text": lambda place: sum(map(len, content[place])) * len(set(content[place])),
         "label": lambda place: -len(set(content[place])),
         "word": lambda place: -place,

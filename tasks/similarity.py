@@ -40,7 +40,7 @@ class Similarity(Task):
         sets = [read_pairs(path) for path in paths]
         barred = {unordered(pair) for ratings in sets[len(self.files) :] for pair in ratings}
         return [
-            {pair: each[pair] for pair in each if unordered(pair) not in barred}
+            {pair: each[pair] for pair in each if not (barred and unordered(pair) in barred)}
             for each in sets[: len(self.files)]
         ]
 

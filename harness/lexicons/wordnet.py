@@ -1,12 +1,13 @@
 """WordNet's nouns as a tree."""
 
+import gc
 import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .trees import Node
 
@@ -23,12 +24,22 @@ def opened(path: Path) -> Iterator[Any]:
         def map_wn(self, version: str = "wordnet") -> None:
             """The mapping serves other languages only, and takes seconds."""
 
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        def open(self, file: str) -> TextIO:
+            """nltk's own stream decodes in Python, which is slow."""
+            return files.enter_context(Path(folder, "wordnet", file).open(encoding="utf-8"))
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        warnings.catch_warnings(action="ignore"),
+        ExitStack() as files,
+    ):
         shutil.unpack_archive(path, folder, "zip")
         nltk.data.path.append(folder)
+        gc.disable()  # it would walk the growing million of objects again and again
         try:
             yield English(str(Path(folder) / "wordnet"), None)
         finally:
+            gc.enable()
             nltk.data.path.remove(folder)
 
 
