@@ -1,6 +1,7 @@
 """What the benchmarks share: timing in this process and in a new one, and printing rows."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from harness.files import open_bytes
 
 THREADS = 2
 
@@ -65,6 +68,14 @@ def scratch():
         finally:
             os.environ.clear()
             os.environ.update(before)
+
+
+def unpacked(corpus, folder, times=1):
+    with (path := folder / f"text{times}").open("wb") as out:
+        for _ in range(times):
+            with open_bytes(Path(corpus)) as file:
+                shutil.copyfileobj(file, out)
+    return path
 
 
 def row(step, seconds, peer="", peer_seconds=None, remark=""):

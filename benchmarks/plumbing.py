@@ -1,32 +1,20 @@
 """Reading text and vectors, starting up, growing inputs, and the leaderboard."""
 
-import shutil
-from pathlib import Path
-
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
-from measure import THREADS, command, process, row, scratch, timed
+from measure import THREADS, command, process, row, scratch, timed, unpacked
 
 import harness
 from harness import vectors
 from harness.corpus import Corpus
 from harness.embedding import Embedding
-from harness.files import open_bytes
 from harness.store import Store
-
-
-def _unpacked(corpus, folder, times=1):
-    with (path := folder / f"text{times}").open("wb") as out:
-        for _ in range(times):
-            with open_bytes(Path(corpus)) as file:
-                shutil.copyfileobj(file, out)
-    return path
 
 
 def reading(state):
     len(Corpus.find(["starter"]))
     with scratch() as folder:
-        text = str(_unpacked(state.other_corpus or state.corpus, folder))
+        text = str(unpacked(state.other_corpus or state.corpus, folder))
         seconds = timed(lambda: len(Corpus.find([text])))[0]
         row(
             "raw text to cached ids",
@@ -74,9 +62,7 @@ def growth(state):
                 folder / "out",
             )
             found.append(
-                command(
-                    "run", "--task", "none", "--corpus", _unpacked(state.corpus, folder, times), *settings
-                )
+                command("run", "--task", "none", "--corpus", unpacked(state.corpus, folder, times), *settings)
             )
     (small, *before), (large, *after) = found
     remark = f"{large / small:.1f}x the time; {after[1] / before[1]:.2f}x the private memory; "

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import plumbing
 import scoring
+import sizes
 import training
 from harness.methods import Gensim
 from measure import THREADS, scratch
@@ -28,7 +29,7 @@ SECTIONS = {
     for section in [
         *(training.skipgram, training.defaults, training.threads, training.trainers, training.transforms),
         *(scoring.words, scoring.classification, scoring.everything, scoring.million),
-        *(plumbing.reading, plumbing.growth, plumbing.leaderboard),
+        *(plumbing.reading, plumbing.growth, plumbing.leaderboard, sizes.sizes),
     ]
 }
 

@@ -42,6 +42,7 @@ def _flat(table: Any) -> Any:
 
 
 Settings = Annotated[dict[str, Any], BeforeValidator(_flat)]
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_as_list)]
 
 
 class Row(BaseModel):
@@ -50,6 +51,7 @@ class Row(BaseModel):
     model_config = ConfigDict(extra="forbid")
     method: str
     set: Settings = {}
+    seeds: Seeds = []  # in place of the config's
 
 
 def _as_rows(value: Any) -> Any:
@@ -66,7 +68,7 @@ class Config(BaseModel):
     corpus: Annotated[list[str], BeforeValidator(_as_paths)] = []
     vectors: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
     vocabulary: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
-    seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_as_list)] = [1]
+    seeds: Seeds = [1]
     threads: int | None = Field(default=None, ge=1, le=1024)
     checkpoint_seconds: float = Field(default=60, ge=0)
     set: Settings = {}
@@ -180,6 +182,8 @@ def resolve(options: Options) -> Config:
     config = config.model_copy(update={key: getattr(checked, key) for key in given})
     config.corpus_named |= "corpus" in given
     config.threads = config.threads or usable_cores()
+    if "seeds" in given:
+        config.methods = [row.model_copy(update={"seeds": []}) for row in config.methods]
     if not config.seeds:
         raise InputError("no seed is given")
     return config

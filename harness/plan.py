@@ -158,7 +158,7 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
     chains = [chain_of(row.method, bool(config.vectors)) for row in rows]
     _check_keys(config, settings, rows, {kind for chain in chains for kind in chain})
     grid = {key: values for key, values in config.grid.items() if key not in settings}
-    size = len(rows) * len(config.seeds)
+    size = sum(len(row.seeds or config.seeds) for row in rows)
     for values in grid.values():
         size *= len(values)
     if not 0 < size <= MOST_CELLS:
@@ -192,7 +192,7 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
         command = shlex.join(_command(config, row.method, pinned | chosen, trains))
         threads, pause = config.threads or 1, config.checkpoint_seconds
         cell = Cell(row.method, steps, source, 0, threads, pause, cache.root(), chosen, command, sums)
-        for seed in config.seeds:
+        for seed in row.seeds or config.seeds:
             cells.setdefault((seeded := replace(cell, seed=seed)).key(), seeded)
     if config.vectors and all(isinstance(cell.source, Corpus) for cell in cells.values()) and not skipped:
         raise InputError(f"every method here trains its own vectors, so nothing would read {config.vectors}")

@@ -18,7 +18,7 @@ class CountingTrainer(Trainer):
 
 
 class Glove(CountingTrainer):
-    """A weighted least-scales fit of log co-occurrence counts."""
+    """A weighted least-squares fit of log co-occurrence counts."""
 
     name = "glove"
     citation = "Pennington, Socher & Manning 2014"
@@ -26,12 +26,14 @@ class Glove(CountingTrainer):
 
     window: int = Field(15, ge=1, le=100)
     """Context words on each side, weighted by 1/distance."""
-    epochs: int = Field(25, ge=1, le=10_000)
+    epochs: int = Field(30, ge=1, le=10_000)
     """Passes over the counts."""
     x_max: float = Field(10.0, gt=0)
     """Counts from here up get full weight. 10 suits tens of millions of tokens, 100 billions."""
     learning_rate: float = Field(0.05, gt=0)
     """AdaGrad's."""
+    decay: float = Field(2.0, ge=0, le=10)
+    """The weight of a ridge penalty, without which rare words never settle. The paper has none."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
@@ -50,6 +52,7 @@ class Glove(CountingTrainer):
         vectors = simd.uniform(2 * size, self.dim, -0.5 / self.dim, 0.5 / self.dim, [context.seed, 0])
         scales, biases = simd.padded(2 * size, self.dim), np.tile(np.array([0, 1], np.float32), (2 * size, 1))
         scales += 1
+        decays = (self.decay / np.maximum(counts.cells_by_row(size), 1)).astype(np.float32)  # a cell's share
         imparting, schedule = (
             Imparting.of(labels, words, k),
             Schedule(counts.stripes, self.epochs, context.seed),
@@ -61,7 +64,7 @@ class Glove(CountingTrainer):
             for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
                 cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
                 total += glove.train(
-                    vectors, scales, biases, cells, imparting, self.x_max, self.learning_rate
+                    vectors, scales, biases, decays, cells, imparting, self.x_max, self.learning_rate
                 )
             return total[0], total[1]
 

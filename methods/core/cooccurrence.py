@@ -49,6 +49,14 @@ class Cooccurrences:
         start, stop = self.starts[row_stripe, column_stripe : column_stripe + 2]
         return np.fromfile(self.folder / str(row_stripe), CELL, stop - start, offset=start * CELL.itemsize)
 
+    def cells_by_row(self, size: int) -> Array:
+        files = (
+            np.memmap(self.folder / str(stripe), CELL, "r")
+            for stripe in range(self.stripes)
+            if self.starts[stripe, -1]
+        )
+        return sum((np.bincount(cells["row"], minlength=size) for cells in files), np.zeros(size, int))
+
 
 def _count(
     corpus: Corpus, min_count: int, weights: Array, memory_mb: int, threads: int, folder: Path

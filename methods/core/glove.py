@@ -24,6 +24,7 @@ def train(
     vectors: Array,
     scales: Array,
     biases: Array,
+    decays: Array,
     cells: Array,
     imparting: Imparting,
     x_max: float,
@@ -60,10 +61,12 @@ def train(
                 dim, sign = dims[entry], signs[entry]
                 pulls[side * width + dim] = rate * weight * k * sign * push(sign * row[dim])
         gain, w_pull, c_pull = f32(rate) * error, row_at(address(pulls)), row_at(address(pulls) + bytes_)
+        w_decay, c_decay = f32(rate) * decays[word], f32(rate) * decays[other]
         for d in range(width):
             w_old, c_old = w[d], c[d]
-            w_new = adagrad(w_old, w_scale[d], min(max(gain * c_old, -clip), clip) - w_pull[d])
-            c_new = adagrad(c_old, c_scale[d], min(max(gain * w_old, -clip), clip) - c_pull[d])
+            w_step = min(max(gain * c_old, -clip), clip) + w_decay * w_old - w_pull[d]
+            c_step = min(max(gain * w_old, -clip), clip) + c_decay * c_old - c_pull[d]
+            w_new, c_new = adagrad(w_old, w_scale[d], w_step), adagrad(c_old, c_scale[d], c_step)
             (w[d], w_scale[d]), (c[d], c_scale[d]) = w_new, c_new
         for side in range(2):
             member = other if side else word

@@ -79,6 +79,13 @@ def test_only_what_changed_is_computed_again(quick, work, write, fresh_cache, mo
     assert len(list(quick["out"].rglob("embedding.emb"))) == 3
 
 
+def test_a_row_can_have_its_own_seeds_unless_the_command_names_some(quick, write):
+    config = write("rows.toml", 'methods = [{ method = "word2vec", seeds = [4, 5] }, "random"]')
+    for seed, expected in (None, [4, 5, 1]), (7, [7, 7]):
+        report = harness.run("all", "none", **quick | {"config": config, "seed": seed})
+        assert [record.seed for record in report.records] == expected
+
+
 def test_a_grid_runs_every_cell_though_one_diverges(quick, write):
     config = write(
         "grid.toml", 'methods = ["word2vec", "random"]\nseeds = [1, 2]\n[grid]\nlearning_rate = [0.02, 1e4]'

@@ -43,13 +43,16 @@ def test_counts_equal_a_slow_count_whether_or_not_the_text_fits_in_memory(lee, m
     counts = Cooccurrences.count(corpus, 2, 1 / np.arange(1, 4), memory_mb, 2)
     cells = np.concatenate([counts.tile(a, b) for a in range(counts.stripes) for b in range(counts.stripes)])
     assert counts.stripes > 1 and len(cells) == len(expected)
+    assert np.array_equal(
+        counts.cells_by_row(size), np.bincount([row for row, _ in expected], minlength=size)
+    )
     assert np.allclose(
         cells["count"], [expected[row, column] for row, column, _ in cells.tolist()], rtol=1e-5
     )
 
 
 def test_the_glove_step_equals_a_slow_one():
-    random, k = np.random.default_rng(0), 0.3
+    random, k, decays = np.random.default_rng(0), 0.3, np.float32([0, 0.1, 0.02])
     cells = np.array([(*random.integers(3, size=2), random.uniform(0.2, 20)) for _ in range(200)], CELL)
     vectors, scales, biases = (
         simd.uniform(6, 5, -0.5, 0.5, [0]),
@@ -62,6 +65,7 @@ def test_the_glove_step_equals_a_slow_one():
         error = weight * (slow[i] @ slow[3 + j] + bias[rows].sum() - np.log(count))
         slopes = error * slow[rows[::-1]]
         for side, word in enumerate((i, j)):
+            slopes[side] += decays[word] * slow[rows[side]]
             slopes[side, 2] += (word == 1) * weight * k * push(-slow[rows[side], 2])
         slow[rows] -= 0.05 * slopes / np.sqrt(squares[rows])
         squares[rows] += (0.05 * slopes) ** 2
@@ -71,6 +75,7 @@ def test_the_glove_step_equals_a_slow_one():
         vectors,
         scales,
         biases,
+        decays,
         cells,
         Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k),
         10.0,
