@@ -16,8 +16,8 @@ from . import roget, trees, wordnet
 VERSION = 1
 BUILT_IN = {"wordnet": wordnet.FILE, "roget": roget.FILE, "starter": "bundled:concepts.tsv"}
 OPPOSITE = "<->"
-NAME_HEADERS = {"name", "concept", "category", "label", "group", "topic"}
-WORD_HEADERS = {"word", "words", "members", "terms", "examples", "word1"}
+NAME_HEADER = re.compile(r"name|concept|category|label|group|topic", re.I)
+WORD_HEADER = re.compile(r"(word|member|term|example)s?[ _]?\d*", re.I)
 
 Holdout = bool | Literal["validation"]
 
@@ -74,25 +74,38 @@ def _extract(source: str, path: Path, vocabulary: Vocabulary, count: int) -> tre
     return trees.split_largest(tree, vocabulary, count, smallest=25 if count <= 300 else 15)
 
 
-def _is_header(row: Row) -> bool:
-    cells = [cell.lower().replace(" ", "") for cell in row.cells]
-    return len(cells) > 1 and cells[0] in NAME_HEADERS and cells[1] in WORD_HEADERS
+def _name_then_words(rows: list[Row]) -> list[Row]:
+    """Where a header names the columns, put them in that order and drop the others, such as row numbers."""
+    start, header = next(
+        ((i, row.cells) for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), (0, [])
+    )
+    names = [place for place, cell in enumerate(header) if NAME_HEADER.fullmatch(cell)]
+    words = [place for place, cell in enumerate(header) if WORD_HEADER.fullmatch(cell)]
+    first = int(bool(header) and header[0].lower() in ("", "id", "index"))
+    if {*names[:1], *words[:1]} != {first, first + 1}:  # a concept may well hold such words further on
+        return rows
+    places, named = [names[0], *words], max(place for place, cell in enumerate(header) if cell) + 1
+    return [
+        Row(line, [cells[place] if place < len(cells) else "" for place in places] + cells[named:])
+        for line, cells in rows[start + 1 :]
+        if cells != header
+    ]
 
 
 def read_file(path: Path) -> Lexicon:
     """One `name<TAB>word word ...` line a concept, and a `good <-> bad` line for each pair of opposites."""
     lexicon, pins = Lexicon({}), []
     rows = read_rows(path, ",;\t")
-    for row in rows:
+    for row in _name_then_words(rows):
         name, words = (
             row.cells[0],
             re.findall(r"[^\s,;]+", unicodedata.normalize("NFC", " ".join(row.cells[1:]))),
         )
         if OPPOSITE in (line := " ".join(row.cells)):
             pins.append((row.line, [side.strip() for side in line.split(OPPOSITE)]))
-        elif name and words and not _is_header(row):
+        elif name and words:
             lexicon.groups.setdefault(name, []).extend(words)
-        elif lexicon.groups and not _is_header(row):  # above the first concept, it is a title
+        elif lexicon.groups:  # above the first concept, it is a title
             raise InputError(f"{path}, line {row.line}: expected a name, a tab, then the concept's words")
     if not lexicon.groups:
         raise InputError(f"{path}, line {rows[0].line}: expected a name, a tab, then the concept's words")

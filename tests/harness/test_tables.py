@@ -102,11 +102,17 @@ def test_analogy_sections_come_from_lines_or_from_a_column(write):
         "good;nice;fine\nbad;awful;poor;;\ngood;<->;bad\n",
         "good\tnice, fine\nbad\tawful, poor\ngood<->bad",
         "good\tnice\ngood\tfine\nbad\tawful\nbad\tpoor\ngood <-> bad",
+        "word,category\nnice,good\nfine,good\nawful,bad\npoor,bad\ngood <-> bad\n",
+        ",Category,Word,weight\n0,good,nice,2\n1,good,fine,1\n2,bad,awful,2\n3,bad,poor,1\n4,good <-> bad\n",
     ],
 )
 def test_every_form_gives_the_same_concepts(write, content):
     expected = concepts.Lexicon({"good": ["nice", "fine"], "bad": ["awful", "poor"]}, [("good", "bad")])
     assert concepts.read_file(write("c.tsv", content)) == expected
+
+
+def test_a_concept_that_holds_heading_words_is_no_header(write):
+    assert concepts.read_file(write("c.csv", "group,team,member\n")).groups == {"group": ["team", "member"]}
 
 
 @pytest.mark.parametrize(
