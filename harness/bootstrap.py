@@ -24,6 +24,12 @@ def ids_of(names: Iterable[str]) -> Array:
     return np.array([zlib.crc32(name[::-1]) << 24 ^ zlib.crc32(name) for name in encoded], np.int64)
 
 
+def shared_ids_of(names: Iterable[str]) -> Array:
+    """An id for each place in a fixed list. Items of one name get the same weights, in any list."""
+    ids = ids_of(names)
+    return ids % BUCKETS + BUCKETS * np.arange(len(ids))
+
+
 @cache
 def _table() -> Array:
     # RandomState's streams are frozen, so stored resamples stay paired with later ones.

@@ -55,7 +55,8 @@ class Items(Model):
 
     def resample(self, task: str, chosen: Array | slice = slice(None)) -> Array:
         function = bootstrap.STATISTICS[self.statistic]
-        salt = task.encode() + (b"" if self.paired else self.columns[0].tobytes())
+        # A family's datasets share items, such as WS-353's pairs, which have to be resampled together.
+        salt = task.partition("/")[0].encode() + (b"" if self.paired else self.columns[0].tobytes())
         with np.errstate(invalid="ignore", divide="ignore"):
             return function(self.ids[chosen] + zlib.crc32(salt), *(each[chosen] for each in self.columns))
 

@@ -69,6 +69,12 @@ class Row:
         return sorted({record.seed for record in self.records})
 
     @property
+    def command(self) -> str:
+        """The newest run's, with every seed of the row."""
+        seeds = ",".join(map(str, self.seeds))
+        return self.newest.command.replace(f" --seed {self.newest.seed} ", f" --seed {seeds} ")
+
+    @property
     def seconds(self) -> float:
         return fmean({record.seed: record.build.seconds for record in self.records[::-1]}.values())
 

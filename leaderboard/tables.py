@@ -64,11 +64,11 @@ def describe_row(row: Row, board: Board, details: bool) -> dict[str, Any]:
     record = row.newest
     return {
         "label": row.label,
+        **{name: getattr(record, name) for name in ("method", "params", "words", "dim", "bytes_per_word")},
         **{
-            name: getattr(record, name)
-            for name in ("method", "params", "command", "words", "dim", "bytes_per_word")
+            name: getattr(row, name)
+            for name in ("command", "seeds", "seconds", "coverage", "missing", "on_front")
         },
-        **{name: getattr(row, name) for name in ("seeds", "seconds", "coverage", "missing", "on_front")},
         "run_ids": [each.run_id for each in row.records],
         "rank": row.rank and {name: int(value) for name, value in row.rank._asdict().items()},
         "families": {name: _numbers(estimate) for name, estimate in row.families.items()},
@@ -122,7 +122,7 @@ def as_csv(boards: Sequence[Board]) -> str:
                 "seconds": round(row.seconds, 1),
                 "seeds": len(row.seeds),
             }
-            line |= {"run_id": record.run_id, "command": record.command}
+            line |= {"run_id": record.run_id, "command": row.command}
             shown = ((key, each) for key, each in row.scores.items() if key[1] in board.results[key[0]].shown)
             line |= {as_cell(" ".join(key)): round(pooled.estimate.value, 4) for key, pooled in shown}
             lines.append(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.bootstrap import shared_ids_of
 from harness.embedding import Embedding
 from harness.scores import HIGHER, Absent, measure
 from harness.tables import Column, read_table
@@ -49,15 +50,16 @@ class Similarity(Task):
         ratings = np.array([rating for each in data for rating in each.values()])
         group = np.repeat(np.arange(len(data)), [len(each) for each in data])
         known = np.flatnonzero((left >= 0) & (right >= 0))
+        ids = shared_ids_of(" ".join(sorted(map(str.lower, pair))) for each in data for pair in each)[known]
         # Rounded, so that pairs which tie in exact arithmetic tie here.
         columns = np.round(embedding.similarity(left[known], right[known]), 7), ratings[known]
         if len(data) == 1:
-            yield measure("spearman", *columns, ids=known, total=len(ratings), statistic="spearman")
+            yield measure("spearman", *columns, ids=ids, total=len(ratings), statistic="spearman")
         elif len(set(group[known])) < len(data):
             yield Absent(metric="spearman", reason="the vocabulary covers no pair of one of the sets")
         else:
             yield measure(
-                "spearman", *columns, group[known], ids=known, total=len(ratings), statistic="mean_spearman"
+                "spearman", *columns, group[known], ids=ids, total=len(ratings), statistic="mean_spearman"
             )
 
     def from_file(self, name: str, path: Path) -> Task:

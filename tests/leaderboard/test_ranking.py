@@ -40,7 +40,7 @@ def record(label, scores, seed=1, jitter=0, **more):
         "label": label,
         "row": label,
         "cell": f"{label}{seed}",
-        "command": "harness run",
+        "command": f"harness run --seed {seed} --task all",
         "params": {},
     }
     fields |= {
@@ -68,6 +68,7 @@ def test_pairing_separates_a_small_steady_lead_but_a_noisy_one_is_a_tie():
 def test_seeds_are_pooled_and_their_spread_widens_ranks():
     seeds = [record("a", {"analogy/x": value}, seed) for seed, value in enumerate([45, 51, 57])]
     (board,) = boards_of([*seeds, record("b", {"analogy/x": 50})])
+    assert board.rows[0].command == "harness run --seed 0,1,2 --task all"
     assert board.rows[0].seeds == [0, 1, 2] and board.rows[0].families["overall"].value == pytest.approx(51)
     assert tuple(board.rows[0].rank) == (1, 1, 2)
 

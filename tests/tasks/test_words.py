@@ -5,6 +5,7 @@ import pytest
 from gensim.models import KeyedVectors
 from harness.tasks.categorization import Categorization, in_majority
 from harness.tasks.core import analogies
+from harness.tasks.similarity import Similarity
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.cluster import contingency_matrix
@@ -25,6 +26,20 @@ def test_similarity_equals_gensims(trained, keyed, values):
     assert values(trained, registry.tasks()["similarity/starter-simlex"])["spearman"] == pytest.approx(
         100 * peer, abs=0.01
     )
+
+
+def test_a_pair_that_two_sets_share_is_resampled_once(write, noise):
+    rows = [(f"w{n}", f"w{n + 50}", n * 7 % 50) for n in range(50)]
+    one = write("one.tsv", "".join(f"{a}\t{b}\t{rating}\n" for a, b, rating in rows))
+    turned = write("turned.tsv", "".join(f"{b}\t{a}\t{rating}\n" for a, b, rating in rows[::-1]))
+
+    def resamples(name, *files):
+        task = Similarity(name=f"similarity/{name}", files=files)
+        (score,) = task.score(noise(100, 8), task.load(files))
+        return score.items.resample(task.name)
+
+    assert resamples("turned", turned) == pytest.approx(resamples("one", one))
+    assert resamples("mean", one, turned) == pytest.approx(resamples("one", one))
 
 
 def test_the_mean_is_that_of_the_13_sets(mirror, trained, values):
