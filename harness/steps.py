@@ -13,6 +13,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from . import cache, reading
+from .config import usable_cores
 from .corpus import Corpus
 from .embedding import Embedding
 from .errors import HarnessError, InputError
@@ -49,7 +50,7 @@ def metered(threads: int) -> Iterator[Usage]:
     (watcher := threading.Thread(target=watch, daemon=True)).start()
     start = time.perf_counter()
     try:
-        with threadpool_limits(threads):
+        with threadpool_limits(min(threads, usable_cores())):  # BLAS crawls on more threads than cores
             yield usage
     finally:
         usage.seconds = time.perf_counter() - start

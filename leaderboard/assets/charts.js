@@ -32,10 +32,11 @@ function points(id, items, x, y, label = (row) => row.label, scale = (value) => 
   const taken = xs.map((at, index) => [at - 4, at + 4, ys[index] - 4, ys[index] + 4]);
   const places = items.map((item, index) => {
     const [at, up, long] = [xs[index], ys[index], 6.4 * label(item).length];
+    // A name beside its point keeps room at its far end, or it would seem to belong to a point there.
     const choices = {
-      "top center": [at - long / 2, at + long / 2, up + 6, up + 19], "middle right": [at + 7, at + 7 + long, up - 6, up + 6],
-      "middle left": [at - 7 - long, at - 7, up - 6, up + 6], "bottom center": [at - long / 2, at + long / 2, up - 19, up - 6],
-      "top left": [at - 4 - long, at - 4, up + 6, up + 19],
+      "top center": [at - long / 2, at + long / 2, up + 6, up + 19], "middle right": [at + 7, at + 25 + long, up - 6, up + 6],
+      "middle left": [at - 25 - long, at - 7, up - 6, up + 6], "bottom center": [at - long / 2, at + long / 2, up - 19, up - 6],
+      "top left": [at - 22 - long, at - 4, up + 6, up + 19], "bottom right": [at + 4, at + 22 + long, up - 19, up - 6],
     };
     const free = (box) => box[0] > -0.06 * width && box[1] < 1.06 * width + 30
       && taken.every((other) => box[1] < other[0] || other[1] < box[0] || box[3] < other[2] || other[3] < box[2]);
