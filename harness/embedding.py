@@ -81,7 +81,8 @@ class Bits:
     def expand(self) -> Array:
         vectors = np.unpackbits(self.packed, axis=1, count=len(self.mean)).astype(np.float32)
         vectors -= self.mean
-        vectors -= vectors @ self.axes.T @ self.axes
+        axes = np.ascontiguousarray(self.axes)  # as when read from a file: the layout changes BLAS's rounding
+        vectors -= vectors @ axes.T @ axes
         return vectors
 
 

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -47,9 +48,12 @@ def encoding_of(sample: bytes, path: Path) -> str:
 def read_text(path: Path, limit: int = 2 << 30) -> str:
     """The whole file, with newlines as \\n."""
     with open_bytes(path) as file:
-        content = b"".join(block for _, block in zip(range(limit >> 20), _blocks(file), strict=False))
+        # Only a compressed file has to be read to learn its size.
+        blocks = [] if path.stat().st_size > limit else list(islice(_blocks(file), limit >> 20))
         if file.read(1):
             raise InputError(f"{path}: larger than the limit of {limit >> 20} MB for this kind of file")
+    content = b"".join(blocks)
+    del blocks
     return io.TextIOWrapper(io.BytesIO(content), encoding_of(content, path)).read().removeprefix("\ufeff")
 
 

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..files import SAMPLE_BYTES, encoding_of, open_bytes
 
 PIECE = 1 << 19  # characters read at a time, so a line of any length fits in memory
-DOC_TAG = re.compile(r"<(?:doc [^\n]*|/doc)>")
+DOC_TAG = re.compile(r'<doc [^\n]{0,2000}?">|</?doc\b[^\n>]{0,2000}>')  # a title may hold a >
 NAMED = {
     "starter": [
         "gensim:enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2",
@@ -71,7 +71,7 @@ def read_prose(path: Path, file: IO[bytes]) -> Iterator[str]:
         elif re.match(r'\{".*"text":', start):
             yield from _json_lines(text, path)
         elif start.startswith("<doc "):
-            yield from (DOC_TAG.sub("", piece + text.readline(PIECE)) for piece in _pieces(text))
+            yield from (DOC_TAG.sub(" ", piece + text.readline(PIECE)) for piece in _pieces(text))
         else:
             yield from _pieces(text)
     except UnicodeDecodeError:

@@ -20,7 +20,7 @@ MOST_DIMENSIONS = 100_000
 
 
 def read(path: Path, file: IO[bytes]) -> tuple[list[bytes], Array]:
-    start = file.read(1 << 18)
+    start = file.read(1 << 18) + file.readline(LONGEST_LINE)
     file.seek(0)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         start, file = start.decode("utf-16", "ignore").encode(), codecs.EncodedFile(file, "utf-8", "utf-16")

@@ -103,3 +103,8 @@ def test_a_wikipedia_dump_gives_prose_without_markup():
 def test_bad_corpora_name_the_file_and_the_cause(write, content, message):
     with pytest.raises(InputError, match=f"bad.txt.*{message}"):
         Corpus.find([str(write("bad.txt", content))]).words(5)
+
+
+def test_wikiextractors_output_on_one_line_loses_only_its_tags(write):
+    text = '<doc id="1" title="A > B">one two</doc><doc id="2" title="C">three > four</doc>'
+    assert sorted(Corpus.find([str(write("wiki", text))]).words(1)) == ["four", "one", "three", "two"]

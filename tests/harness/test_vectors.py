@@ -183,3 +183,8 @@ def test_a_hugging_face_model_gives_its_whole_words(tmp_path, write, tokenizer):
 def test_words_are_looked_up_as_written_then_lower_then_by_frequency(noise):
     words = noise(["US", "Paris", "us", "PARIS"]).words
     assert words.rows(["US", "Us", "paris", "PARIS", "rome"]).tolist() == [0, 2, 1, 3, -1]
+
+
+def test_rows_longer_than_the_first_look_are_read_whole(write):
+    path = write("wide.txt", "".join(f"{word} {'0.125 ' * 50_000}\n" for word in "ab"))
+    assert harness.load(path).vectors.shape == (2, 50_000)
