@@ -33,7 +33,7 @@ class Glove(CountingTrainer):
     learning_rate: float = Field(0.05, gt=0)
     """AdaGrad's."""
     decay: float = Field(2.0, ge=0, le=10)
-    """The weight of a ridge penalty, without which rare words never settle. The paper has none."""
+    """The weight of a ridge penalty, without which rare words' vectors keep growing. The paper has none."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
