@@ -41,7 +41,13 @@ def test_it_raises_recall_without_looking_at_held_out_words(trained, values):
         registry.tasks()["interpretability/starter-concepts"],
         np.array([concepts.is_held_out(word) for word in trained.words]),
     )
-    assert values(rotate(trained), task)["concept_recall"] > values(trained, task)["concept_recall"]
+    # The starter's text is too short to tell concepts apart, so each one is given a direction.
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(len(trained.words), 64))
+    for words in concepts.load("starter", trained.words, 128).groups.values():
+        vectors[trained.known(words)] += random.normal(size=64)
+    planted = trained.with_vectors(vectors)
+    assert values(rotate(planted), task)["concept_recall"] > 2 * values(planted, task)["concept_recall"]
     disturbed = trained.with_vectors(np.where(held[:, None], -trained.vectors, trained.vectors))
     first, second = (rotate(each).vectors[~held] for each in (trained, disturbed))
     assert np.allclose(first / first.std(), second / second.std(), atol=1e-4)
