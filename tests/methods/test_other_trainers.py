@@ -124,7 +124,8 @@ def test_the_expectation_step_equals_dense_algebra():
 
 @pytest.mark.parametrize(
     "method",
-    [Glove(dim=8), Oiwe(dim=16, sample=0), Word2Sense(dim=6, sample=0, senses=3)],
+    # With few non-negative dimensions, two topics often end up sharing theirs.
+    [Glove(dim=8), Oiwe(dim=64, sample=0), Word2Sense(dim=6, sample=0, senses=3)],
     ids=lambda method: method.name,
 )
 def test_planted_topics_are_found(planted, method):
