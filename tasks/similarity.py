@@ -25,6 +25,10 @@ def read_pairs(path: Path) -> Ratings:
     return {(first, second): rating for _, (first, second, rating) in read_table(path, COLUMNS)}
 
 
+def unordered(pair: tuple[str, str]) -> str:
+    return " ".join(sorted(map(str.lower, pair)))
+
+
 class Similarity(Task):
     """Spearman's correlation. With several files, the mean of theirs."""
 
@@ -35,9 +39,6 @@ class Similarity(Task):
         return self.files + self.without
 
     def load(self, paths: Sequence[Path]) -> list[Ratings]:
-        def unordered(pair: tuple[str, str]) -> frozenset[str]:
-            return frozenset(map(str.lower, pair))
-
         sets = [read_pairs(path) for path in paths]
         barred = {unordered(pair) for ratings in sets[len(self.files) :] for pair in ratings}
         return [
@@ -50,7 +51,7 @@ class Similarity(Task):
         ratings = np.array([rating for each in data for rating in each.values()])
         group = np.repeat(np.arange(len(data)), [len(each) for each in data])
         known = np.flatnonzero((left >= 0) & (right >= 0))
-        ids = shared_ids_of(" ".join(sorted(map(str.lower, pair))) for each in data for pair in each)[known]
+        ids = shared_ids_of(unordered(pair) for each in data for pair in each)[known]
         # Rounded, so that pairs which tie in exact arithmetic tie here.
         columns = np.round(embedding.similarity(left[known], right[known]), 7), ratings[known]
         if len(data) == 1:
