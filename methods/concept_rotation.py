@@ -21,6 +21,7 @@ from .geometry import nearest_orthogonal, unit_rows
 from .teaching import GENDER, TaughtConcepts, on_dimensions, pinned, with_gender
 
 PINNED_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
+CLUSTERED_WORDS = 10_000
 
 
 class ConceptRotation(TaughtConcepts, Transform):
@@ -28,6 +29,7 @@ class ConceptRotation(TaughtConcepts, Transform):
 
     name = "concept-rotation"
     citation = "This project"
+    version = 2
     space = {"emphasis": Range(0.0, 0.6)}
 
     emphasis: float = Field(0.25, ge=0, le=1)
@@ -63,14 +65,17 @@ class ConceptRotation(TaughtConcepts, Transform):
         targets = np.zeros((embedding.dim, embedding.dim))
         for (dim, sign), name in (poles := on_dimensions(pairs)).items():
             targets[:, dim] += sign * aims[name] * (PINNED_WEIGHT if dim < len(fixed) else 1)
-        lengths = self.lengths(embedding, units, members)
-        vectors = units @ nearest_orthogonal(targets).astype(np.float32)
+        rows = np.flatnonzero([concepts.may_teach(word, self.holdout) for word in embedding.words[:FREQUENT]])
+        rotation, lengths = nearest_orthogonal(targets).astype(np.float32), self.lengths(units, rows, members)
+        free = rotation[:, len(pairs) :]
+        free[:] = free @ towards_clusters(units[rows[:CLUSTERED_WORDS]] @ free, context.seed)
+        vectors = units @ rotation
         vectors *= (lengths * embedding.norms.mean() / lengths.mean())[:, None]
         return embedding.with_vectors(vectors).after_teaching(
             self.teachable(lexicon, poles, context), bool(self.holdout)
         )
 
-    def lengths(self, embedding: Embedding, units: Array, members: Array) -> Array:
+    def lengths(self, units: Array, rows: Array, members: Array) -> Array:
         """Names and stray tokens crowd a pole's top words, so rows unlike the taught ones are shortened.
 
         A length follows from the vector alone, by one rule for taught words and all others.
@@ -78,13 +83,29 @@ class ConceptRotation(TaughtConcepts, Transform):
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
-        rows = np.flatnonzero([concepts.may_teach(word, self.holdout) for word in embedding.words[:FREQUENT]])
         is_member = np.isin(rows, members)
         if not self.emphasis or is_member.all() or not is_member.any():
             return np.ones(len(units), np.float32)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             chances = LogisticRegression().fit(units[rows], is_member).predict_proba(units)[:, 1]
         return np.maximum(chances, 1e-6) ** self.emphasis
+
+
+def towards_clusters(points: Array, seed: int) -> Array:
+    """A rotation that points each pole at a cluster of `points`, for dimensions that no concept took."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    dims = points.shape[1]
+    if not 0 < 2 * dims < len(points):
+        return np.eye(dims)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        clusters = KMeans(2 * dims, max_iter=10, random_state=seed)
+        centres = clusters.fit(points - points.mean(axis=0)).cluster_centers_
+    aims = {str(index): aim for index, aim in enumerate(unit_rows(centres))}
+    return nearest_orthogonal(
+        np.array([aims[one] - aims[other] for one, other in pair_opposed(aims, dims)]).T
+    )
 
 
 def pair_opposed(aims: dict[str, Array], dims: int) -> list[tuple[str, ...]]:

@@ -36,6 +36,15 @@ def test_it_finds_planted_concepts_in_a_turned_space(noise, write):
         assert set(np.argsort(-sign * rotated.vectors[:, dim])[:100] % 16) == {int(concept.name[1:])}
 
 
+def test_dimensions_without_a_concept_point_at_clusters(noise, write):
+    random, chance = np.random.default_rng(0), noise(1600, 8)
+    planted = np.vstack([np.eye(8), -np.eye(8)])[np.arange(1600) % 16] + chance.vectors / 10
+    turned = chance.with_vectors(planted @ np.linalg.qr(random.normal(size=(8, 8)))[0])
+    rotated = rotate(turned, concepts=str(write("c.tsv", f"c0\t{' '.join(chance.words[:160:16])}\n")))
+    peaks = [np.median(abs(each.unit()).max(axis=1)) for each in (turned, rotated)]
+    assert list(rotated.labels) == [Pole(0, 1)] and peaks[0] < 0.8 and peaks[1] > 0.9
+
+
 def test_it_raises_recall_without_looking_at_held_out_words(trained, values):
     task, held = (
         registry.tasks()["interpretability/starter-concepts"],
