@@ -54,6 +54,7 @@ def start(tmp_path):
             [sys.executable, "-P", "-m", module, *map(str, words)],
             cwd=tmp_path,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
             **more,
         )
         stack.callback(stop, process)
