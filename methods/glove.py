@@ -22,16 +22,17 @@ class Glove(CountingTrainer):
 
     name = "glove"
     citation = "Pennington, Socher & Manning 2014"
+    version = 2
     space = {"x_max": Range(5.0, 200.0, log=True)}
 
     window: int = Field(15, ge=1, le=100)
     """Context words on each side, weighted by 1/distance."""
-    epochs: int = Field(30, ge=1, le=10_000)
+    epochs: int = Field(40, ge=1, le=10_000)
     """Passes over the counts."""
     x_max: float = Field(10.0, gt=0)
     """Counts from here up get full weight. 10 suits tens of millions of tokens, 100 billions."""
-    learning_rate: float = Field(0.05, gt=0)
-    """AdaGrad's."""
+    learning_rate: float = Field(0.4, gt=0)
+    """AdaGrad's. It falls to zero over the second half of the run."""
     decay: float = Field(2.0, ge=0, le=10)
     """The weight of a ridge penalty, without which rare words' vectors keep growing. The paper has none."""
 
@@ -50,9 +51,8 @@ class Glove(CountingTrainer):
         weights, size = 1 / np.arange(1, self.window + 1), len(words)
         counts = Cooccurrences.count(corpus, self.min_count, weights, self.memory_mb, context.threads)
         vectors = simd.uniform(2 * size, self.dim, -0.5 / self.dim, 0.5 / self.dim, [context.seed, 0])
-        scales, biases = simd.padded(2 * size, self.dim), np.tile(np.array([0, 1], np.float32), (2 * size, 1))
-        scales += 1
-        decays = (self.decay / np.maximum(counts.cells_by_row(size), 1)).astype(np.float32)  # a cell's share
+        rows = np.ones(2 * size, glove.ROW)
+        rows["bias"], rows["decay"] = 0, np.tile(self.decay / np.maximum(counts.cells_by_row(size), 1), 2)
         imparting, schedule = (
             Imparting.of(labels, words, k),
             Schedule(counts.stripes, self.epochs, context.seed),
@@ -61,10 +61,12 @@ class Glove(CountingTrainer):
         def work(unit: int, thread: int) -> tuple[float, float]:
             """One diagonal of tiles, which meets every word once."""
             shift, total = schedule.part(unit), np.zeros(2)
+            cooling = min(1, 2 - 2 * unit / len(schedule)) ** 2  # full steps for half the run
             for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
                 cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
+                targets = glove.weights_and_logs(cells, self.x_max)
                 total += glove.train(
-                    vectors, scales, biases, decays, cells, imparting, self.x_max, self.learning_rate
+                    vectors, rows, cells, *targets, imparting, self.dim, self.learning_rate, cooling
                 )
             return total[0], total[1]
 
@@ -73,7 +75,7 @@ class Glove(CountingTrainer):
             self.name,
             len(schedule),
             work,
-            [vectors, scales, biases],
+            [vectors, rows],
             context,
             threads=threads,
             worst_loss=1,

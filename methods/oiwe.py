@@ -9,13 +9,16 @@ from harness.method import Context, Range
 
 from .word2vec import SkipGramSettings
 
+PAPER_EPOCHS = 15  # they set the pace at which a word's own rate falls
+
 
 class Oiwe(SkipGramSettings):
     """Non-negative skip-gram on one shared matrix, by improved projected gradient."""
 
     name = "oiwe-ipg"
     citation = "Luo, Liu, Luan & Sun 2015"
-    space = {"learning_rate": Range(0.005, 0.1, log=True)}
+    version = 2
+    space = {"learning_rate": Range(0.03, 0.5, log=True)}
 
     window: int = Field(5, ge=1, le=100)
     """The most context words on each side."""
@@ -25,6 +28,8 @@ class Oiwe(SkipGramSettings):
     """Words more frequent than this are subsampled; 0 keeps all."""
     epochs: int = Field(15, ge=1, le=10_000)
     """Passes over the corpus."""
+    learning_rate: float = Field(0.15, gt=0)
+    """At the start. After n epochs it is divided by 1 + n."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         from .core import oiwe, sampling, simd
@@ -34,14 +39,17 @@ class Oiwe(SkipGramSettings):
         counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
         keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
         vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
-        rates, total = np.full(len(counts), self.learning_rate), float(self.epochs * counts.sum())
+        rates, total = np.full(len(counts), self.learning_rate), float(PAPER_EPOCHS * counts.sum())
         replicas: list[Replica] = []
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             state = schedule.random_state(unit)
             text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
             before, after = rates.copy(), rates.copy()  # threads would fight over the frequent words' rates
-            loss = oiwe.train(vectors, replicas[thread], after, *text, noise, self.negative, total, state)
+            scratch, cooling = simd.padded(1, self.dim), 1 / (1 + unit / schedule.parts)
+            loss = oiwe.train(
+                vectors, replicas[thread], after, *text, noise, self.negative, total, state, scratch, cooling
+            )
             np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
             return loss
 

@@ -1,4 +1,4 @@
-"""GloVe's AdaGrad step on co-occurrence cells."""
+"""GloVe's step on co-occurrence cells, with one AdaGrad sum for each row rather than for each coordinate."""
 
 import numpy as np
 
@@ -6,72 +6,74 @@ from harness.embedding import Array
 from harness.jit import f32, kernel
 
 from .imparting import Imparting, push
-from .simd import address, prefetch, row_at
+from .lanes import fetch, load, splat, store, total
+from .simd import VECTOR_BYTES, address
 
-CLIP = f32(100)
+# What a row has besides its vector. The sums are AdaGrad's; `decay` is a cell's share of the ridge penalty.
+ROW = np.dtype([(name, "<f4") for name in ("bias", "bias_sum", "vector_sum", "decay")])
+AHEAD = 2  # cells
 
 
-@kernel
-def adagrad(value: float, scale: float, step: float) -> tuple[float, float]:
-    """`scale` is 1 / sqrt(summed squared steps). Steps are small, so a series stands in for the root."""
-    step *= scale
-    square = min(step * step, f32(2 / 3))
-    return value - step, scale - scale * square * (f32(1 / 2) - f32(3 / 8) * square)
+def weights_and_logs(cells: Array, x_max: float) -> tuple[Array, Array]:
+    logs = np.log(np.ascontiguousarray(cells["count"]))
+    return np.exp(f32(0.75) * np.minimum(logs - f32(np.log(x_max)), 0)), logs
 
 
 @kernel
 def train(
     vectors: Array,
-    scales: Array,
-    biases: Array,
-    decays: Array,
+    rows: Array,
     cells: Array,
+    weights: Array,
+    logs: Array,
     imparting: Imparting,
-    x_max: float,
+    dim: int,
     rate: float,
+    cooling: float,
 ) -> tuple[float, float]:
-    """Rows are the words, then the contexts. `biases` has each row's bias and its summed squared steps."""
+    """Rows are the words, then the contexts. `cooling` scales every step."""
     starts, dims, signs, k = imparting
-    size, width, bytes_ = len(vectors) // 2, vectors.shape[1], vectors.strides[0]
-    pulls = np.zeros(2 * width, f32)  # the imparting term's share of the word's step, then of the context's
-    loss, clip = 0.0, f32(rate * CLIP)
+    words, size, base = len(vectors) // 2, vectors.strides[0], address(vectors)
+    loss, per_coordinate, one = 0.0, f32(rate * rate / dim), f32(1)
     for index in range(len(cells)):
-        word, other = cells[index].row, cells[index].column
-        ahead = bytes_ * (size + cells[min(index + 1, len(cells) - 1)].column)
-        prefetch(address(vectors) + ahead, bytes_)
-        prefetch(address(scales) + ahead, bytes_)
-        w, c = row_at(address(vectors) + bytes_ * word), row_at(address(vectors) + bytes_ * (size + other))
-        w_scale, c_scale = (
-            row_at(address(scales) + bytes_ * word),
-            row_at(address(scales) + bytes_ * (size + other)),
-        )
+        word, context, weight = np.int64(cells[index].row), words + cells[index].column, weights[index]
+        coming = cells[min(index + AHEAD, len(cells) - 1)]
+        w, c, w_row, c_row = base + size * word, base + size * context, rows[word], rows[context]
+        w_rate = f32(rate * cooling) / np.sqrt(w_row.vector_sum)
+        c_rate = f32(rate * cooling) / np.sqrt(c_row.vector_sum)
 
-        dot = f32(0)
-        for d in range(width):
-            dot += w[d] * c[d]
-        log_count = np.log(cells[index].count)
-        residual = dot + biases[word, 0] + biases[size + other, 0] - log_count
-        weight = np.exp(f32(0.75) * min(log_count - f32(np.log(x_max)), f32(0)))
+        dots = w_squares = c_squares = splat(0)
+        for at in range(0, size, VECTOR_BYTES):
+            w_old, c_old = load(w + at), load(c + at)
+            dots, w_squares, c_squares = (
+                dots + w_old * c_old,
+                w_squares + w_old * w_old,
+                c_squares + c_old * c_old,
+            )
+            fetch(base + size * (words + coming.column) + at)
+        w_square, c_square = total(w_squares), total(c_squares)
+        residual = total(dots) + (w_row.bias + c_row.bias - logs[index])
         error = weight * residual
         loss += error * residual / 2
 
-        for side in range(2):
-            member, row = (other, c) if side else (word, w)
+        # The error as it will be after the step. Unlike the one before, it never overshoots.
+        damped = error / (one + weight * (w_rate * c_square + c_rate * w_square))
+        w_kept, c_kept = (
+            splat(max(one - w_rate * w_row.decay, f32(0))),
+            splat(max(one - c_rate * c_row.decay, f32(0))),
+        )
+        w_gain, c_gain = splat(w_rate * damped), splat(c_rate * damped)
+        for at in range(0, size, VECTOR_BYTES):
+            w_old, c_old = load(w + at), load(c + at)
+            store(w + at, w_kept * w_old - w_gain * c_old)
+            store(c + at, c_kept * c_old - c_gain * w_old)
+            fetch(base + size * coming.row + at)
+        for place, own_rate, square in (word, w_rate, c_square), (context, c_rate, w_square):
+            row, member = rows[place], place - words * (place >= words)
+            row.vector_sum += per_coordinate * error * error * square
+            row.bias -= f32(cooling) * damped / np.sqrt(row.bias_sum)
+            row.bias_sum += error * error
             for entry in range(starts[member], starts[member + 1]):
-                dim, sign = dims[entry], signs[entry]
-                pulls[side * width + dim] = rate * weight * k * sign * push(sign * row[dim])
-        gain, w_pull, c_pull = f32(rate) * error, row_at(address(pulls)), row_at(address(pulls) + bytes_)
-        w_decay, c_decay = f32(rate) * decays[word], f32(rate) * decays[other]
-        for d in range(width):
-            w_old, c_old = w[d], c[d]
-            w_step = min(max(gain * c_old, -clip), clip) + w_decay * w_old - w_pull[d]
-            c_step = min(max(gain * w_old, -clip), clip) + c_decay * c_old - c_pull[d]
-            w_new, c_new = adagrad(w_old, w_scale[d], w_step), adagrad(c_old, c_scale[d], c_step)
-            (w[d], w_scale[d]), (c[d], c_scale[d]) = w_new, c_new
-        for side in range(2):
-            member = other if side else word
-            biases[side * size + member, 0] -= error / np.sqrt(biases[side * size + member, 1])
-            biases[side * size + member, 1] += error * error
-            for entry in range(starts[member], starts[member + 1]):
-                pulls[side * width + dims[entry]] = 0
+                pole, sign = dims[entry], signs[entry]
+                vectors[place, pole] += own_rate * weight * k * sign * push(sign * vectors[place, pole])
     return loss, float(len(cells))

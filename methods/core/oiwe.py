@@ -1,4 +1,7 @@
-"""Non-negative skip-gram on one matrix, by projected gradient steps that shrink until they zero little."""
+"""Non-negative skip-gram on one matrix, by projected gradient steps that shrink until they zero little.
+
+Rows are passed by address, and hold `size` bytes.
+"""
 
 import math
 
@@ -7,32 +10,38 @@ import numpy as np
 from harness.embedding import Array
 from harness.jit import f32, kernel
 
+from .lanes import above, bits_set, fetch, larger, load, splat, store, total
 from .replicas import Replica, merge
 from .sampling import draw
-from .simd import address, prefetch, row_at
+from .simd import VECTOR_BYTES, address
 from .skipgram import sigmoid
 
 DECAY, MOST_ZEROED = f32(1e-8), 4
 SHRINKING = (0.6 ** np.arange(10)).astype(f32)
 LOSS_EVERY = 64
+AHEAD = 6  # tokens
 
 
 @kernel
-def step(row: Array, direction: Array, width: int, gain: float) -> None:
-    """Take the longest of ten shrinking steps that zeroes at most four coordinates, or else the shortest."""
-    longest, shortest, attempt = 0, len(SHRINKING) - 1, 0
+def shrunk(row: int, direction: int, size: int, gain: float, coming: int) -> float:
+    """The longest of ten shrinking steps that zeroes at most four coordinates, or else the shortest.
+
+    The row at `coming` is fetched into the cache meanwhile.
+    """
+    longest, shortest, fetched = 0, len(SHRINKING) - 1, 0
     while longest < shortest:  # a shorter step never zeroes more, so bisect
-        size, zeroed = f32(gain) * SHRINKING[attempt], f32(0)
-        for d in range(width):
-            zeroed += f32((row[d] > f32(0)) & (row[d] + size * direction[d] <= DECAY))
-        if zeroed <= MOST_ZEROED:
-            shortest = attempt
-        else:
-            longest = attempt + 1
         attempt = (longest + shortest) // 2
-    size = f32(gain) * SHRINKING[longest]
-    for d in range(width):
-        row[d] = max(row[d] + size * direction[d] - DECAY, f32(0))
+        length, zeroed = splat(gain * SHRINKING[attempt]), 0
+        for start in range(0, size, 2 * VECTOR_BYTES):
+            for at in start, start + VECTOR_BYTES:
+                old = load(row + at)
+                new = old + length * load(direction + at)
+                zeroed += bits_set(above(old, splat(0)) & above(splat(DECAY), new))
+            fetch(coming + fetched + start // 2)
+        fetched = size // 2
+        fits = zeroed <= MOST_ZEROED
+        longest, shortest = (longest, attempt) if fits else (attempt + 1, shortest)
+    return gain * SHRINKING[longest]
 
 
 @kernel
@@ -44,49 +53,57 @@ def train(
     spans: Array,
     noise: Array,
     negative: int,
-    total: float,
+    all_tokens: float,
     state: Array,
+    scratch: Array,
+    cooling: float,
 ) -> tuple[float, float]:
+    """`scratch` is a row of zeros, in which a centre's gradient is summed."""
     own, merged, merge_every = replica
-    width, before, gradient = (
-        vectors.shape[1],
-        np.zeros(vectors.shape[1], f32),
-        np.zeros(vectors.shape[1], f32),
-    )
+    size, gradient, zero, decay = vectors.strides[0], address(scratch), splat(0), splat(DECAY)
 
     def place(word: int) -> int:
-        return (address(own) if word < len(own) else address(vectors)) + 4 * width * word
+        return (address(own) if word < len(own) else address(vectors)) + size * word
 
     coming = draw(noise, state)
     loss = measured = 0.0
     for span in range(len(spans)):
-        word = tokens[spans[span, 0]]
+        middle, first, stop = spans[span, 0], spans[span, 1], spans[span, 2]
+        word = tokens[middle]
         if span % merge_every == 0 and word < len(own):
             merge(vectors, own, merged, word)
-        centre = row_at(place(word))
-        for at in range(spans[span, 1], spans[span, 2]):
-            if at == spans[span, 0]:
+        centre, later = place(word), place(tokens[min(middle + AHEAD, len(tokens) - 1)])
+        for near in range(first, stop):
+            if near == middle:
                 continue
-            for d in range(width):
-                before[d], gradient[d] = centre[d], 0
             for attempt in range(1 + negative):
-                target = coming if attempt else tokens[at]
+                target = coming if attempt else tokens[near]
                 if attempt:
                     coming = draw(noise, state)
-                    prefetch(place(coming), 4 * width)
-                if attempt and target == tokens[at]:
+                if attempt and target == tokens[near]:
                     continue
-                other, dot = row_at(place(target)), f32(0)
-                for d in range(width):
-                    dot += before[d] * other[d]
+                other, even, odd = place(target), zero, zero
+                for at in range(0, size, 2 * VECTOR_BYTES):
+                    even = even + load(centre + at) * load(other + at)
+                    odd = odd + load(centre + at + VECTOR_BYTES) * load(other + at + VECTOR_BYTES)
+                dot = total(even + odd)
                 error = -sigmoid(dot) if attempt else sigmoid(-dot)
-                for d in range(width):
-                    gradient[d] += error * other[d]
-                step(other, row_at(address(before)), width, error * rates[target])
-                rates[target] *= max(1 - 10 / total, 0.5)
+                gain = f32(error * rates[target] * cooling)
+                if attempt:  # a true context only grows
+                    gain = shrunk(other, centre, size, gain, place(coming))
+                for at in range(0, size, VECTOR_BYTES):
+                    old = load(other + at)
+                    store(gradient + at, load(gradient + at) + splat(error) * old)
+                    store(other + at, larger(zero, old + splat(gain) * load(centre + at) - decay))
+                rates[target] *= max(1 - 10 / all_tokens, 0.5)
                 if span % LOSS_EVERY == 0:
                     loss -= math.log(sigmoid(-dot if attempt else dot))
                     measured += attempt == 0
-            step(centre, row_at(address(gradient)), width, rates[word])
-            rates[word] *= max(1 - 100 / total, 0.5)
+            gain = shrunk(centre, gradient, size, f32(rates[word] * cooling), later)
+            for at in range(0, size, VECTOR_BYTES):
+                store(
+                    centre + at, larger(zero, load(centre + at) + splat(gain) * load(gradient + at) - decay)
+                )
+                store(gradient + at, zero)
+            rates[word] *= max(1 - 100 / all_tokens, 0.5)
     return loss, measured

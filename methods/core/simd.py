@@ -50,7 +50,7 @@ def unpadded(matrix: Array, dim: int) -> Array:
     return packed
 
 
-class _Emitter:
+class Emitter:
     """Shorthand for the few instructions that the tiles need. Addresses are 64-bit integers."""
 
     def __init__(self, builder: Any) -> None:
@@ -119,7 +119,7 @@ def _dots(rows: int) -> Callable[..., None]:
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
             left, right, size, out, stride, ahead = arguments
-            emit = _Emitter(builder)
+            emit = Emitter(builder)
             lefts = [emit.load(INT64, left, 8 * i) for i in range(rows)]
             rights = [emit.load(INT64, right, 8 * j) for j in range(TILE_COLUMNS)]
             sums = [emit.accumulators(TILE_COLUMNS) for _ in lefts]
@@ -151,7 +151,7 @@ def _update(mutual: bool) -> Callable[..., None]:
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
             row, others, gains, count, size = arguments
-            emit = _Emitter(builder)
+            emit = Emitter(builder)
             wide_end = builder.sub(size, builder.urem(size, INT64(6 * VECTOR_BYTES)))
             for start, stop, vectors in (INT64(0), wide_end, 6), (wide_end, size, 2):
                 offsets = range(0, vectors * VECTOR_BYTES, VECTOR_BYTES)
@@ -175,26 +175,6 @@ def _update(mutual: bool) -> Callable[..., None]:
 
 
 exchange, add_rows = _update(mutual=True), _update(mutual=False)
-
-
-@intrinsic
-def prefetch(typing: Any, row: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = _Emitter(builder)
-        with emit.loop(INT64(0), arguments[1], 64) as (at, _):
-            emit.prefetch(arguments[0], at)
-
-    return types.void(types.int64, types.int64), generate
-
-
-@intrinsic
-def row_at(typing: Any, address: Any) -> Any:
-    """An address as a pointer to floats, which indexes like a row but is not reference-counted."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], FLOAT.as_pointer())
-
-    return types.CPointer(types.float32)(types.int64), generate
 
 
 @intrinsic

@@ -3,12 +3,15 @@ from collections import Counter
 import numpy as np
 import pytest
 from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
-from harness.methods.core import cooccurrence, glove, oiwe, simd, topics, training
+from harness.methods.core import cooccurrence, glove, oiwe, sampling, simd, topics, training
 from harness.methods.core.cooccurrence import CELL, Cooccurrences
 from harness.methods.core.imparting import Imparting, push
+from harness.methods.core.replicas import Replica
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import minimize
 from scipy.spatial.distance import jensenshannon
+from scipy.special import expit
 
 from harness import HarnessError
 from harness.corpus import Corpus
@@ -52,36 +55,53 @@ def test_counts_equal_a_slow_count_whether_or_not_the_text_fits_in_memory(lee, m
 
 
 def test_the_glove_step_equals_a_slow_one():
-    random, k, decays = np.random.default_rng(0), 0.3, np.float32([0, 0.1, 0.02])
+    random, k, decays, rate, cooling = np.random.default_rng(0), 0.3, np.tile([0, 0.1, 0.02], 2), 0.4, 0.7
     cells = np.array([(*random.integers(3, size=2), random.uniform(0.2, 20)) for _ in range(200)], CELL)
-    vectors, scales, biases = (
-        simd.uniform(6, 5, -0.5, 0.5, [0]),
-        simd.padded(6, 5) + 1,
-        np.tile(np.float32([0, 1]), (6, 1)),
-    )
-    slow, squares, bias, bias_squares = vectors.astype(float), np.ones(vectors.shape), np.zeros(6), np.ones(6)
+    vectors, state = simd.uniform(6, 5, -0.5, 0.5, [0]), np.ones(6, glove.ROW)
+    state["bias"], state["decay"] = 0, decays
+    slow, squares, bias, bias_squares = vectors.astype(float), np.ones(6), np.zeros(6), np.ones(6)
     for i, j, count in cells.tolist():
         rows, weight = [i, 3 + j], min(1, (count / 10) ** 0.75)
+        rates, others = cooling * rate / np.sqrt(squares[rows]), slow[rows[::-1]]
         error = weight * (slow[i] @ slow[3 + j] + bias[rows].sum() - np.log(count))
-        slopes = error * slow[rows[::-1]]
-        for side, word in enumerate((i, j)):
-            slopes[side] += decays[word] * slow[rows[side]]
-            slopes[side, 2] += (word == 1) * weight * k * push(-slow[rows[side], 2])
-        slow[rows] -= 0.05 * slopes / np.sqrt(squares[rows])
-        squares[rows] += (0.05 * slopes) ** 2
-        bias[rows] -= error / np.sqrt(bias_squares[rows])
+        damped = error / (1 + weight * rates @ (others**2).sum(axis=1))
+        slow[rows] -= rates[:, None] * (damped * others + decays[rows, None] * slow[rows])
+        for row, own_rate in zip(rows, rates, strict=True):
+            slow[row, 2] -= (row % 3 == 1) * own_rate * weight * k * push(-slow[row, 2])
+        squares[rows] += ((rate * error * others[:, :5]) ** 2).mean(axis=1)
+        bias[rows] -= cooling * damped / np.sqrt(bias_squares[rows])
         bias_squares[rows] += error**2
-    glove.train(
-        vectors,
-        scales,
-        biases,
-        decays,
-        cells,
-        Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k),
-        10.0,
-        0.05,
+    imparting = Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k)
+    glove.train(vectors, state, cells, *glove.weights_and_logs(cells, 10), imparting, 5, rate, cooling)
+    assert np.allclose(vectors, slow, atol=1e-4) and np.allclose(state["bias"], bias, atol=1e-4)
+
+
+def test_glove_goes_as_low_as_lbfgs_on_its_objective(planted, monkeypatch):
+    def keep_state(name, units, work, state, *others, **options):
+        kept.extend(state)
+        run_units(name, units, work, state, *others, **options)
+
+    kept, run_units, method = [], training.run_units, Glove(dim=3, window=2, epochs=300)
+    monkeypatch.setattr(training, "run_units", keep_state)
+    method.train(planted, Context())
+    cells, counts = (
+        Cooccurrences.count(planted, 5, 1 / np.arange(1, 3), 1024, 1).tile(0, 0),
+        np.zeros((400, 400)),
     )
-    assert np.allclose(vectors, slow, atol=1e-4) and np.allclose(biases[:, 0], bias, atol=1e-4)
+    counts[cells["row"], cells["column"]] = cells["count"]
+    weights, logs = np.minimum(counts / 10, 1) ** 0.75, np.log(counts + (counts == 0))
+
+    def objective(flat):
+        (w, c), (b, d) = flat[:2400].reshape(2, 400, 3), flat[2400:].reshape(2, 400)
+        residuals = w @ c.T + b[:, None] + d - logs
+        errors, ridge = weights * residuals, method.decay * flat[:2400]
+        slopes = np.append(errors @ c, errors.T @ w) + ridge, errors.sum(axis=1), errors.sum(axis=0)
+        return ((errors * residuals).sum() + ridge @ flat[:2400]) / 2, np.concatenate(slopes)
+
+    lowest = minimize(
+        objective, np.random.default_rng(0).normal(0, 0.1, 3200), jac=True, method="L-BFGS-B"
+    ).fun
+    assert objective(np.append(kept[0][:, :3], kept[1]["bias"]))[0] == pytest.approx(lowest, rel=2e-3)
 
 
 def test_uniimp_is_glove_with_taught_words_pushed_up(lee):
@@ -105,8 +125,38 @@ def test_the_oiwe_step_equals_retrying_one_by_one(seed):
         expected = np.maximum(row + gain * 0.6**attempt * direction - 1e-8, 0)
         if ((row > 0) & (expected == 0)).sum() < 5:
             break
-    oiwe.step(row, direction, 32, gain)
-    assert np.allclose(row, expected, atol=1e-5)
+    found = oiwe.shrunk(row.ctypes.data, direction.ctypes.data, row.nbytes, np.float32(gain), row.ctypes.data)
+    assert found == pytest.approx(gain * 0.6**attempt, rel=1e-5)
+
+
+def test_oiwe_equals_a_slow_version():
+    def step(row, direction, gain):
+        for attempt in range(10):
+            moved = np.maximum(slow[row] + gain * 0.6**attempt * direction - 1e-8, 0)
+            if ((slow[row] > 0) & (moved == 0)).sum() < 5:
+                break
+        slow[row] = moved
+
+    vectors, noise = simd.uniform(9, 40, 0, 0.2, [0]), sampling.noise_table(np.arange(9, 0, -1))
+    state, ids = np.array([1, 2], np.uint64), np.random.default_rng(0).integers(9, size=20, dtype=np.int32)
+    tokens, spans = sampling.windows(ids, np.ones(9, np.float32), 2, 4, state)
+    slow, rates, draws = vectors.astype(float), np.full(9, 0.5), state.copy()
+    for middle, first, stop in spans:
+        word = tokens[middle]
+        for near in np.delete(tokens[first:stop], middle - first):
+            gradient, drawn = 0, sampling.draw(noise, draws)
+            for target, label in [(near, 1), (drawn, 0)][: 1 + (drawn != near)]:
+                error = label - expit(slow[word] @ slow[target])
+                gradient = gradient + error * slow[target]
+                step(target, slow[word], 0.5 * error * rates[target])
+                rates[target] *= 1 - 10 / 1e4
+            step(word, gradient, 0.5 * rates[word])
+            rates[word] *= 1 - 100 / 1e4
+    found = np.full(9, 0.5)
+    oiwe.train(
+        vectors, Replica.of(vectors, 1), found, tokens, spans, noise, 1, 1e4, state, simd.padded(1, 40), 0.5
+    )
+    assert np.allclose(vectors, slow, atol=1e-3) and np.allclose(found, rates) and (slow[:, :40] == 0).any()
 
 
 def test_the_expectation_step_equals_dense_algebra():
