@@ -9,7 +9,8 @@ from harness.terminal import rounds
 
 from .core.adam import Adam
 
-BATCH, RATE = 256, 8e-3
+BATCH, RATE = 256, 1.5e-3  # at higher rates units die, and the loss ends higher
+HALVED_AFTER = 1500  # steps
 INPUT_SCALE = 0.4  # the root-mean-square coordinate of GloVe's vectors, for which the losses were weighed
 
 
@@ -18,6 +19,7 @@ class Spine(Transform):
 
     name = "spine"
     citation = "Subramanian, Pruthi, Jhamtani, Berg-Kirkpatrick & Hovy 2018"
+    version = 2
     space = {"noise": Range(0.2, 2.0, log=True), "activity": Range(0.02, 0.3, log=True)}
 
     size: int = Field(1000, ge=1, le=10_000)
@@ -26,7 +28,7 @@ class Spine(Transform):
     """The deviation of the input noise, in root-mean-square coordinates of the input."""
     activity: float = Field(0.15, gt=0, le=1)
     """A unit's mean value above this is penalised."""
-    steps: int = Field(8000, ge=1, le=10_000_000)
+    steps: int = Field(16_000, ge=1, le=10_000_000)
     """Of Adam, on batches of 256 words."""
 
     def outline(self, before: Outline) -> Outline:
@@ -43,7 +45,7 @@ class Spine(Transform):
             clean = inputs[random.integers(len(inputs), size=BATCH)]
             noisy = clean + self.noise * INPUT_SCALE * random.standard_normal(clean.shape, np.float32)
             loss, slopes = self.loss_and_slopes(weights, noisy, clean)
-            optimiser.step(slopes, RATE * (1 - step / self.steps))
+            optimiser.step(slopes, RATE / (1 + step / HALVED_AFTER))
             losses.append(loss)
         context.curve = [float(part.mean()) for part in np.array_split(losses, min(self.steps, 30))]
         excitement = inputs @ weights[0] + weights[1]
