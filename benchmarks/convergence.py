@@ -17,6 +17,7 @@ EFFORT = {
     "glove": "epochs",
     "uniimp": "epochs",
     "oiwe-ipg": "epochs",
+    "word2vec": "epochs",
 }
 SCORES = [
     ("similarity/mean", "spearman"),

@@ -41,14 +41,20 @@ class State:
     corpus: str
     other_corpus: str | None
     folder: Path
+    methods: list[str] | None
+    quick: bool
+
+    @property
+    def peer(self):
+        return Gensim(epochs=1) if self.quick else Gensim()
 
     @cached_property
     def gensim(self):
         with scratch():  # or our first command would find the corpus tokenised
-            return Gensim().timed(Corpus.find([self.corpus]), Context(threads=THREADS))
+            return self.peer.timed(Corpus.find([self.corpus]), Context(threads=THREADS))
 
     def gensim_epoch(self):
-        return self.gensim[0] / Gensim().epochs
+        return self.gensim[0] / self.peer.epochs
 
     def embedding(self):
         if not (path := self.folder / "word2vec.emb").exists():
@@ -61,15 +67,18 @@ if __name__ == "__main__":
     parser.add_argument("corpus")
     parser.add_argument("--other-corpus", help="text that nothing was tuned on")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    parser.add_argument("--methods", nargs="+", help="of the trainers and transforms, time only these")
+    parser.add_argument(
+        "--quick", action="store_true", help="time gensim on one epoch, and other trainers on three"
+    )
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the cache and the runs")
     arguments = parser.parse_args()
     print(
         f"{platform.machine()}, {THREADS} threads\n\n| Step | Time | Peer | Ratio | |\n|---|--:|---|--:|---|"
     )
     with tempfile.TemporaryDirectory() as temporary, threadpool_limits(THREADS):
-        state = State(
-            arguments.corpus, arguments.other_corpus, (arguments.keep or Path(temporary)).absolute()
-        )
+        folder = (arguments.keep or Path(temporary)).absolute()
+        state = State(arguments.corpus, arguments.other_corpus, folder, arguments.methods, arguments.quick)
         state.folder.mkdir(exist_ok=not arguments.keep)
         os.environ["HARNESS_CACHE"] = str(state.folder / "cache")
         for name in arguments.only:

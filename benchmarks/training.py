@@ -41,7 +41,7 @@ def skipgram(state):
     compile_kernels("word2vec")
     _, peer = state.gensim
     seconds = state.gensim_epoch() * Gensim().epochs
-    row("gensim, 3 epochs", seconds, remark=quality(peer))
+    row("gensim, 3 epochs", seconds, remark="three times one epoch" if state.quick else quality(peer))
     for name in "word2vec", "biimp":
         trained, usage = through_the_command_line(
             state, name, "--save", saved := state.folder / f"{name}.emb"
@@ -81,8 +81,12 @@ def threads(state):
 
 
 def _against_an_epoch(state, name):
-    seconds, usage = through_the_command_line(state, name)
-    epochs = getattr(registry.method(name)(), "epochs", 1)
+    if state.methods and name not in state.methods:
+        return
+    epochs, fewer = getattr(registry.method(name)(), "epochs", 1), ()
+    if state.quick and epochs > 3:
+        epochs, fewer = 3, ("--set", "epochs=3")
+    seconds, usage = through_the_command_line(state, name, *fewer)
     step = f"`{name}`" + f", one of {epochs} epochs" * (epochs > 1)
     row(step, seconds / epochs, "G", state.gensim_epoch(), f"{usage.resident_mb:.0f} MB")
 

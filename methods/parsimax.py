@@ -11,7 +11,7 @@ from harness.terminal import rounds
 
 from .geometry import nearest_orthogonal
 
-FITTED_WORDS = 100_000
+FITTED_WORDS = 30_000
 GROUP = 8  # columns that are turned against another such group while both are in the cache
 
 
@@ -20,11 +20,12 @@ class Parsimax(Transform):
 
     name = "parsimax"
     citation = "Park, Bak & Oh 2017"
+    version = 2
     space = {"criterion": ["parsimax", "varimax", "quartimax", "parsimony"]}
 
     criterion: Literal["parsimax", "varimax", "quartimax", "parsimony"] = "parsimax"
     """How simple words are weighed against simple dimensions."""
-    sweeps: int = Field(60, ge=1, le=10_000)
+    sweeps: int = Field(120, ge=1, le=10_000)
     """Over all pairs of dimensions, at most."""
 
     def kappa(self, words: int, dim: int) -> float:
