@@ -67,7 +67,7 @@ class ConceptRotation(TaughtConcepts, Transform):
             targets[:, dim] += sign * aims[name] * (PINNED_WEIGHT if dim < len(fixed) else 1)
         rows = np.flatnonzero([concepts.may_teach(word, self.holdout) for word in embedding.words[:FREQUENT]])
         rotation, lengths = nearest_orthogonal(targets).astype(np.float32), self.lengths(units, rows, members)
-        free = rotation[:, len(pairs) :]
+        free = rotation[:, len(pairs) :]  # a view, so turning it turns `rotation`
         free[:] = free @ towards_clusters(units[rows[:CLUSTERED_WORDS]] @ free, context.seed)
         vectors = units @ rotation
         vectors *= (lengths * embedding.norms.mean() / lengths.mean())[:, None]

@@ -56,7 +56,7 @@ def train(
         error = weight * residual
         loss += error * residual / 2
 
-        # The error as it will be after the step. Unlike the one before, it never overshoots.
+        # Stepping on the error that will be left after the step never overshoots, whatever the rate.
         damped = error / (one + weight * (w_rate * c_square + c_rate * w_square))
         w_kept, c_kept = (
             splat(max(one - w_rate * w_row.decay, f32(0))),
