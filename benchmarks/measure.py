@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from harness.files import open_bytes
+from harness.io.files import open_bytes
 
 THREADS = 2
 

@@ -8,7 +8,7 @@ import harness
 from harness import vectors
 from harness.corpus import Corpus
 from harness.embedding import Embedding
-from harness.store import Store
+from harness.results.store import Store
 
 
 def reading(state):
@@ -23,7 +23,7 @@ def reading(state):
             timed(lambda: Word2Vec().scan_vocab(corpus_file=text))[0],
         )
 
-        harness.load(harness.data.fetch("gensim:lee_fasttext.vec"))
+        harness.load(harness.io.sources.fetch("gensim:lee_fasttext.vec"))
         narrow = np.random.default_rng(0).standard_normal((400_000, 50))
         for embedding in state.embedding(), Embedding((f"word{n}" for n in range(len(narrow))), narrow):
             vectors.save(embedding, path := folder / "v.txt")

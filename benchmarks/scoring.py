@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
-from harness.tasks.biosbias import OCCUPATIONS
-from harness.tasks.classification import features_of
 from measure import THREADS, command, process, row, scratch, timed
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
 import harness
-from harness import data, registry, vectors
+from harness import registry, vectors
 from harness.embedding import Embedding
-from harness.selection import ReadyTask
+from harness.io import sources
+from harness.pipeline.selection import ReadyTask
+from harness.tasks.classification.task import features_of
+from harness.tasks.fairness.biosbias import OCCUPATIONS
 
 SENTEVAL = "mr cr mpqa subj sst-2 sst-5 trec mrpc sick-e"
 
@@ -30,7 +31,7 @@ def words(state):
     keyed.add_vectors(list(embedding.words), embedding.vectors)
     seconds, ours = timed(lambda: headline(embedding, "analogy/google"), 2)
     peer_seconds, (theirs, _) = timed(
-        lambda: keyed.evaluate_word_analogies(data.fetch("analogy/questions-words.txt"))
+        lambda: keyed.evaluate_word_analogies(sources.fetch("analogy/questions-words.txt"))
     )
     row(
         "`analogy/google`",
@@ -41,7 +42,7 @@ def words(state):
     )
     seconds, ours = timed(lambda: headline(embedding, "similarity/men"), 3)
     peer_seconds, theirs = timed(
-        lambda: keyed.evaluate_word_pairs(data.fetch("similarity/EN-MEN-TR-3k.txt")), 3
+        lambda: keyed.evaluate_word_pairs(sources.fetch("similarity/EN-MEN-TR-3k.txt")), 3
     )
     row(
         "`similarity/men`, with its interval",

@@ -4,13 +4,14 @@ import shutil
 from itertools import count
 
 from convergence import EFFORT
-from harness.methods import Gensim
 from measure import THREADS, command, scratch, timed, unpacked
 
 import harness
-from harness import cache, registry
+from harness import registry
 from harness.corpus import Corpus
+from harness.io import cache
 from harness.method import Context, Trainer
+from harness.methods import Gensim
 
 SETTINGS = {"dim": 200, "window": 6, "min_count": 7}  # none of them a default
 SHORT = {"epochs": 1, "iterations": 3, "sweeps": 3, "passes": 1, "steps": 500}

@@ -16,13 +16,13 @@ import plumbing
 import scoring
 import sizes
 import training
-from harness.methods import Gensim
 from measure import THREADS, scratch
 from threadpoolctl import threadpool_limits
 
 import harness
 from harness.corpus import Corpus
 from harness.method import Context
+from harness.methods import Gensim
 
 SECTIONS = {
     section.__name__: section

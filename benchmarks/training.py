@@ -3,8 +3,6 @@
 import json
 
 import numpy as np
-from harness.methods import Gensim, Word2Vec
-from harness.methods.core.cooccurrence import Cooccurrences
 from measure import THREADS, command, row, timed
 from threadpoolctl import threadpool_limits
 
@@ -12,6 +10,8 @@ import harness
 from harness import registry
 from harness.corpus import Corpus
 from harness.method import Context
+from harness.methods import Gensim, Word2Vec
+from harness.methods.core.cooccurrence import Cooccurrences
 
 GENSIM_DEFAULTS = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-3, "epochs": 5}
 TRANSFORMS = (

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 if TYPE_CHECKING:
-    from .comparison import compare
     from .embedding import Embedding
     from .errors import HarnessError, InputError
-    from .gate import check
-    from .runner import evaluate, run
-    from .tuning import tune
+    from .pipeline.runner import evaluate, run
+    from .results.comparison import compare
+    from .results.gate import check
+    from .tuning.tune import tune
     from .vectors import load
 
 __all__ = ["Embedding", "HarnessError", "InputError", "check", "compare", "evaluate", "load", "run", "tune"]
@@ -22,12 +22,12 @@ _HOMES = {
     "Embedding": "embedding",
     "HarnessError": "errors",
     "InputError": "errors",
-    "check": "gate",
-    "compare": "comparison",
-    "evaluate": "runner",
+    "check": "results.gate",
+    "compare": "results.comparison",
+    "evaluate": "pipeline.runner",
     "load": "vectors",
-    "run": "runner",
-    "tune": "tuning",
+    "run": "pipeline.runner",
+    "tune": "tuning.tune",
 }
 
 

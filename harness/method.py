@@ -55,7 +55,7 @@ class Method(BaseModel):
     space: ClassVar[Mapping[str, Range | list[str]]] = {}
 
     def files(self) -> list[str | Path]:
-        """The data that it reads, as `harness.data.fetch` names it. Their content is in its cache key."""
+        """The data that it reads, as `sources.fetch` names it. Its content is part of the identity."""
         return []
 
     def outline(self, before: Outline) -> Outline:

@@ -6,8 +6,8 @@ from typing import Any
 
 from .errors import HarnessError, unknown
 from .method import Method
+from .runtime.terminal import say
 from .task import Task
-from .terminal import say
 
 
 def _discover(group: str, built_in: str) -> dict[str, Any]:

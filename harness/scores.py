@@ -8,8 +8,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
-from . import bootstrap
 from .embedding import Array
+from .stats import bootstrap
 
 
 def _encode(array: Array) -> str:

@@ -21,7 +21,7 @@ class Task(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     name: str  # family/dataset, or family:path for a user's file
-    files: tuple[str | Path, ...] = ()  # as `harness.data.fetch` names them
+    files: tuple[str | Path, ...] = ()  # as `harness.io.sources.fetch` names them
     credit: str = ""
     licence: str = "not stated"
     suite: Suite = "standard"

@@ -9,10 +9,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from harness.store import NO_RUNS, Store
+from harness.results.store import NO_RUNS, Store
 
+from .exports import describe
 from .ranking import RULE, Board
-from .tables import describe
 
 ASSETS = Path(__file__).with_name("assets")
 EXPLORER_BYTES = 4_300_000  # with the chart library, this keeps a page under 10 MB

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.bootstrap import RESAMPLES
 from harness.embedding import Array
-from harness.pareto import undominated
-from harness.records import Record
+from harness.results.records import Record
 from harness.scores import Result, Scale, Score
+from harness.stats.bootstrap import RESAMPLES
+from harness.stats.pareto import undominated
 from harness.task import family_of
 
 QUALITY = ("similarity", "analogy", "classification", "categorization")

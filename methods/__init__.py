@@ -1,22 +1,22 @@
 """The built-in methods, a file each."""
 
-from .baselines import Gensim, Pretrained, Random
-from .biimp import BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec
-from .binary import Binary, BinaryPpa
-from .concept_rotation import ConceptRotation
-from .debias import HardDebias, Normalize, StrongDebias
-from .drop import Drop, DropGender
-from .glove import Glove, UniImp
-from .ica import Ica
-from .leace import Leace
-from .oiwe import Oiwe
-from .parsimax import Parsimax
-from .polar import Polar
-from .ppa import Ppa
-from .sov import Sov
-from .spine import Spine
-from .word2sense import Word2Sense
-from .word2vec import Word2Vec
+from .trainers.baselines import Gensim, Pretrained, Random
+from .trainers.biimp import BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec
+from .trainers.glove import Glove, UniImp
+from .trainers.oiwe import Oiwe
+from .trainers.word2sense import Word2Sense
+from .trainers.word2vec import Word2Vec
+from .transforms.binary import Binary, BinaryPpa
+from .transforms.concept_rotation import ConceptRotation
+from .transforms.debias import HardDebias, Normalize, StrongDebias
+from .transforms.drop import Drop, DropGender
+from .transforms.ica import Ica
+from .transforms.leace import Leace
+from .transforms.parsimax import Parsimax
+from .transforms.polar import Polar
+from .transforms.ppa import Ppa
+from .transforms.sov import Sov
+from .transforms.spine import Spine
 
 METHODS = [
     *(Word2Vec, BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec, Glove, UniImp, Oiwe, Word2Sense),

@@ -1,9 +1,12 @@
-"""The built-in tasks, a file a family."""
+"""The built-in tasks, a file or folder a family."""
 
-from . import analogy, biosbias, categorization, classification, fairness, interpretability, similarity
+from . import analogy, categorization, classification, fairness, interpretability, similarity
 
 TASKS = [
-    task
-    for module in (similarity, analogy, classification, biosbias, fairness, interpretability, categorization)
-    for task in module.TASKS
+    *similarity.TASKS,
+    *analogy.TASKS,
+    *classification.TASKS,
+    *fairness.TASKS,
+    *interpretability.TASKS,
+    *categorization.TASKS,
 ]

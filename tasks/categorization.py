@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from harness.embedding import Array, Embedding
+from harness.io.tables import Column, read_table
 from harness.scores import HIGHER, Absent, Picture, Score, measure
-from harness.tables import Column, read_table
 from harness.task import Findings, Task
 
 COLUMNS = (

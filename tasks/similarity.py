@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from harness.bootstrap import shared_ids_of
 from harness.embedding import Embedding
+from harness.io.tables import Column, read_table
 from harness.scores import HIGHER, Absent, measure
-from harness.tables import Column, read_table
+from harness.stats.bootstrap import shared_ids_of
 from harness.task import Findings, Task
 
 Ratings = dict[tuple[str, str], float]

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness.methods import Word2Vec
 from hypothesis import settings
 
 import harness
-from harness import data
 from harness.corpus import Corpus
 from harness.embedding import Embedding
+from harness.io import sources
 from harness.method import Context
-from harness.selection import ReadyTask
-from harness.steps import score
-from harness.store import Store
+from harness.methods import Word2Vec
+from harness.pipeline.selection import ReadyTask
+from harness.pipeline.steps import score
+from harness.results.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -56,7 +56,7 @@ def lower_news(google_news):
 @pytest.fixture(scope="session")
 def lee():
     """60,000 tokens of news."""
-    return data.fetch("gensim:lee_background.cor")
+    return sources.fetch("gensim:lee_background.cor")
 
 
 @pytest.fixture(scope="session")

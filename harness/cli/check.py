@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Context, Exit, Option
 
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 from . import output
 
@@ -26,7 +26,7 @@ def check(
     as_json: o.Json = False,
 ) -> None:
     """Rerun a baseline from scratch, and exit with 1 if a score fell by more than seed noise explains."""
-    from .. import gate
+    from ..results import gate
 
     verdict = gate.check(baseline, method, task, update=update, **o.gathered(context))
     if as_json:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 from . import output
 
@@ -18,7 +18,7 @@ def compare(
     as_json: o.Json = False,
 ) -> None:
     """B's scores less A's, with 95% intervals, on the items that both cover."""
-    from .. import comparison
+    from ..results import comparison
 
     differences = comparison.compare(a, b, out=out, details=details or as_json)
     if as_json:

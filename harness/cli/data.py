@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Exit, Typer
 
 from ..errors import Unavailable, unknown
-from ..terminal import say
+from ..runtime.terminal import say
 
 app = Typer(help="Download the public data ahead of time, or check what is here.", no_args_is_help=True)
 Names = Annotated[
@@ -12,14 +12,20 @@ Names = Annotated[
 
 
 def _files(names: list[str] | None) -> list[str]:
-    from .. import data, registry
+    from .. import registry
+    from ..io import sources
 
-    groups: dict[str, list[str]] = {"all": list(data.sources()), "text8": list(data.names_under("corpora/"))}
+    groups: dict[str, list[str]] = {
+        "all": list(sources.catalogue()),
+        "text8": list(sources.names_under("corpora/")),
+    }
     for name, folder in {"wordnet": "nltk_data", "roget": "roget", "polar": "polar"}.items():
-        groups[name] = list(data.names_under(f"lexicons/{folder}/"))
+        groups[name] = list(sources.names_under(f"lexicons/{folder}/"))
     for task in registry.tasks().values():
         for name in task.name, task.family:
-            groups.setdefault(name, []).extend(str(file) for file in task.inputs() if file in data.sources())
+            groups.setdefault(name, []).extend(
+                str(file) for file in task.inputs() if file in sources.catalogue()
+            )
     wanted = [part for name in names or ["all"] for part in name.split(",")]
     if strange := [name for name in wanted if name not in groups]:
         raise unknown("dataset", strange[0], groups)
@@ -27,12 +33,12 @@ def _files(names: list[str] | None) -> list[str]:
 
 
 def _survey(names: list[str] | None, download: bool) -> None:
-    from .. import data
+    from ..io import sources
 
     files, missing, faults = _files(names), 0, 0
     for file in files:
         try:
-            if not (data.fetch(file) if download else data.locate(file)):
+            if not (sources.fetch(file) if download else sources.locate(file)):
                 missing += 1
                 say(f"Not here: {file}", "dim")
         except Unavailable as error:

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..errors import InputError, unknown
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 from . import output
 
 if TYPE_CHECKING:
     from ..embedding import Embedding, Pole
-    from ..reading import Reader
+    from ..vectors.poles import Reader
 
 
 def inspect(
@@ -22,7 +22,7 @@ def inspect(
     out: o.Out = o.OUT,
 ) -> None:
     """Read an embedding's dimensions."""
-    from ..reading import Reader, concepts_at_hand
+    from ..vectors.poles import Reader, concepts_at_hand
 
     if [word, dim, concept].count(None) != 2:
         raise InputError("give one of --word, --dim and --concept")
@@ -51,7 +51,7 @@ def inspect(
 
 def _open(source: str, out: Path) -> "Embedding":
     from .. import vectors
-    from ..store import Store
+    from ..results.store import Store
 
     if (
         source.startswith("hf:")

@@ -1,5 +1,5 @@
-from ..escaping import printable
-from ..terminal import say
+from ..io.escaping import printable
+from ..runtime.terminal import say
 from . import options as o
 
 

@@ -14,8 +14,9 @@ def show(
     out: o.Out = o.OUT,
 ) -> None:
     """Show what there is to choose from, or a method's parameters."""
-    from .. import config, registry
+    from .. import registry
     from ..method import Trainer
+    from ..pipeline import config
 
     if what == "methods":
         rows = [
@@ -39,7 +40,7 @@ def show(
             ["config", ""], [[name, text.split("\n")[0].lstrip("# ")] for name, text in texts.items()], left=2
         )
     elif what == "runs":
-        from ..store import Store
+        from ..results.store import Store
 
         records = Store(out, create=False).records()
         rows = [

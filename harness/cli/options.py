@@ -8,7 +8,7 @@ from typer import Context, Option
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    from ..config import Options
+    from ..pipeline.config import Options
 
 Methods = Annotated[
     str | None, Option(help="Names, comma-separated, or all. Chain with +: glove+binary-ppa.")
@@ -34,7 +34,7 @@ OUT = Path("harness-out")
 
 def gathered(context: Context) -> "Options":
     """The options that were given, as the Python API takes them."""
-    from ..config import Options
+    from ..pipeline.config import Options
 
     options: dict[str, Any] = {name: context.params.get(name) for name in Options.__annotations__}
     for pair in options["set"] or []:

@@ -8,11 +8,11 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from ..escaping import printable
-from ..terminal import say, stdout
+from ..io.escaping import printable
+from ..runtime.terminal import say, stdout
 
 if TYPE_CHECKING:
-    from ..records import Record, Report
+    from ..results.records import Record, Report
 
 ROWS_A_TABLE = 4  # embeddings side by side
 

@@ -1,6 +1,6 @@
 from typer import Context, Exit
 
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 from . import output
 
@@ -22,7 +22,7 @@ def run(
     as_json: o.Json = False,
 ) -> None:
     """Make embeddings, score them, and log them to MLflow. Run it again to resume."""
-    from .. import runner
+    from ..pipeline import runner
 
     report = runner.run(method, task or "all", save=save, **o.gathered(context))
     if as_json:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Context, Exit, Option
 
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 from . import output
 
@@ -29,7 +29,7 @@ def tune(
     as_json: o.Json = False,
 ) -> None:
     """Find the most interpretable setting whose quality stays within a budget. Run it again to go on."""
-    from .. import tuning
+    from ..tuning import tune as tuning
 
     study = tuning.tune(
         method, trials, task or "all", budget=budget, pareto=pareto, save=save, **o.gathered(context)

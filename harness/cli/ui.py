@@ -4,13 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from ..terminal import say
+from ..runtime.terminal import say
 from . import options as o
 
 
 def ui(out: o.Out = o.OUT, port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
     """Open MLflow's UI on the runs. It listens on this machine only."""
-    from ..store import Store
+    from ..results.store import Store
 
     store = Store(out, create=False)
     if store.uri.startswith("http"):

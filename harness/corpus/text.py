@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import ParseError
 
-from .. import data
 from ..errors import InputError
-from ..files import SAMPLE_BYTES, encoding_of, open_bytes
+from ..io import sources
+from ..io.files import SAMPLE_BYTES, encoding_of, open_bytes
 
 PIECE = 1 << 19  # characters read at a time, so a line of any length fits in memory
 DOC_TAG = re.compile(r'<doc [^\n]{0,2000}?">|</?doc\b[^\n>]{0,2000}>')  # a title may hold a >
@@ -31,7 +31,7 @@ def find_files(names: Sequence[str]) -> list[Path]:
     for name in names:
         path = Path(name).expanduser()
         if name in NAMED and not path.is_file():
-            files += map(data.fetch, NAMED[name])
+            files += map(sources.fetch, NAMED[name])
             continue
         matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
         found = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..embedding import Array
-from ..jit import kernel
+from ..runtime.jit import kernel
 
 BREAK = -1  # the id of a line's end
 GAP, LETTER, MARK = 0, 1, 2

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from .. import data
-from ..tables import Column, read_table
+from ..io import sources
+from ..io.tables import Column, read_table
 
-PUBLISHED = data.names_under("lexicons/polar/")
+PUBLISHED = sources.names_under("lexicons/polar/")
 COLUMNS = (
     Column("word", ("word", "word1", "positive")),
     Column("word", ("antonym", "word2", "opposite", "negative")),
@@ -20,7 +20,7 @@ def files(source: str) -> list[str | Path]:
 
 def load(source: str) -> list[tuple[str, str]]:
     """Distinct pairs, each in alphabetical order."""
-    paths = [data.fetch(file) for file in files(source)]
+    paths = [sources.fetch(file) for file in files(source)]
     if source == "polar":
         rows = [line.split("\t") for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
         pairs = [[word.rpartition("-")[0] for word in row[:2]] for row in rows if row[3] == "antonym"]

@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from .. import data
 from ..corpus import Corpus
 from ..embedding import Vocabulary
+from ..io import sources
 from . import trees, wordnet
 
 CONCEPTS, CATEGORY_SIZE = 128, 20
@@ -13,7 +13,7 @@ CATEGORIES = ("animal", "body", "feeling", "food", "location", "person", "substa
 
 
 def write(folder: Path) -> None:
-    vocabulary, path = Vocabulary(Corpus.find(["starter"]).words(5)), data.fetch(wordnet.FILE)
+    vocabulary, path = Vocabulary(Corpus.find(["starter"]).words(5)), sources.fetch(wordnet.FILE)
     groups = trees.split_largest(wordnet.read_tree(path), vocabulary, CONCEPTS, smallest=15)
     concepts = [(name, " ".join(vocabulary[row] for row in rows)) for name, rows in groups.items()]
 
@@ -39,4 +39,4 @@ def write(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    write(data.BUNDLED)
+    write(sources.BUNDLED)

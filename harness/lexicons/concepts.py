@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from .. import cache, data
 from ..embedding import Vocabulary
 from ..errors import InputError, unknown
-from ..tables import Row, read_rows
+from ..io import cache, sources
+from ..io.tables import Row, read_rows
 from . import roget, trees, wordnet
 
 VERSION = 1
@@ -51,7 +51,7 @@ def file_of(source: str) -> str | Path:
 
 def load(source: str, vocabulary: Vocabulary, count: int) -> Lexicon:
     """Concepts in the vocabulary's own spellings. A built-in lexicon gives at most `count` of them."""
-    path = data.fetch(file_of(source))
+    path = sources.fetch(file_of(source))
     if source in ("wordnet", "roget"):
         name = cache.key(source, cache.checksum(path), list(vocabulary), count, VERSION)
         lexicon, groups = (

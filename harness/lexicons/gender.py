@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from .. import data
+from ..io import sources
 
 MALE, FEMALE = "male", "female"  # the labels of a gender dimension's positive and negative pole
 Source = Literal["debiaswe", "starter"]
@@ -31,7 +31,7 @@ def files(source: Source) -> list[str | Path]:
 
 @cache
 def own() -> dict[str, Any]:
-    table = tomllib.loads(data.fetch(OWN).read_text(encoding="utf-8"))
+    table = tomllib.loads(sources.fetch(OWN).read_text(encoding="utf-8"))
     return {name: text.split() for name, text in table.items()}
 
 
@@ -51,7 +51,7 @@ def lists(source: Source) -> Lists:
         )
         return Lists(pairs()[:10], pairs(), [*groups()[MALE], *groups()[FEMALE]], stereotypes)
     definitional, equalised, specific, professions = (
-        json.loads(data.fetch(name).read_bytes()) for name in DEBIASWE
+        json.loads(sources.fetch(name).read_bytes()) for name in DEBIASWE
     )
     stereotypes = {word: stereotype for word, _, stereotype in professions if "_" not in word}
     return Lists([(male, female) for female, male in definitional], equalised, specific, stereotypes)

@@ -7,8 +7,8 @@ from typing import Any
 from .. import registry
 from ..errors import InputError, Unavailable
 from ..method import Method, Trainer
-from ..plan import Cell, Plan, flatten
-from ..selection import ReadyTask
+from ..pipeline.plan import Cell, Plan, flatten
+from ..pipeline.selection import ReadyTask
 
 
 def space_of(cell: Cell, fixed: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import cache, steps
 from ..errors import HarnessError
-from ..executors import Executor
+from ..io import cache
 from ..method import Range
-from ..plan import Cell
-from ..records import Record
-from ..selection import ReadyTask
-from ..store import Store
+from ..pipeline import steps
+from ..pipeline.executors import Executor
+from ..pipeline.plan import Cell
+from ..pipeline.selection import ReadyTask
+from ..results.records import Record
+from ..results.store import Store
+from ..runtime.terminal import say
 from ..task import family_of
-from ..terminal import say
 from .candidates import untouched, variant
 from .trials import Trial
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..method import Range
-from ..pareto import undominated
-from ..records import Report
+from ..results.records import Report
+from ..stats.pareto import undominated
 
 
 @dataclass(frozen=True)

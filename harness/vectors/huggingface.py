@@ -25,7 +25,7 @@ def fetch(name: str) -> list[Path]:
         from huggingface_hub import hf_hub_download
     except ImportError:
         raise InputError(NEEDS_EXTRA) from None
-    from ..data import offline
+    from ..io.sources import offline
 
     try:
         return [Path(hf_hub_download(name, file, local_files_only=offline())) for file in FILES]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..embedding import Array
-from ..jit import kernel
+from ..runtime.jit import kernel
 
 POWERS = 10.0 ** np.arange(-300, 301)
 SPACE, TAB, RETURN, NEWLINE, PLUS, COMMA, MINUS, POINT, ZERO, NINE, LETTER_E = b" \t\r\n+,-.09e"

@@ -9,10 +9,10 @@ from typing import IO
 
 import numpy as np
 
-from ..config import usable_cores
 from ..embedding import Array
 from ..errors import InputError
-from ..tables import number
+from ..io.tables import number
+from ..runtime.threads import usable_cores
 
 BLOCK = 1 << 23
 LONGEST_LINE = 1 << 22  # bytes
@@ -105,7 +105,7 @@ def _whole_lines(path: Path, blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _text(path: Path, blocks: Iterator[bytes], dim: int, line: int) -> Iterator[tuple[list[bytes], bytes]]:
-    from ..jit import map_ahead
+    from ..runtime.threads import map_ahead
     from .parsing import parse_lines
 
     def parse(lines: bytes) -> tuple[bytes, Array, Array, Array]:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import cache
-from harness.corpus import VERSION as CORPUS_VERSION
 from harness.corpus import Corpus
+from harness.corpus.corpus import VERSION as CORPUS_VERSION
 from harness.embedding import Array
-from harness.jit import in_threads, kernel
-from harness.terminal import progress
+from harness.io import cache
+from harness.runtime.jit import kernel
+from harness.runtime.terminal import progress
+from harness.runtime.threads import in_threads
 
 VERSION = 1
 CELL = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f4")])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 from .imparting import Imparting, push
 from .lanes import fetch, load, splat, store, total

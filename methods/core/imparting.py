@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.embedding import Array, Concept, Pole, Vocabulary
-from harness.jit import kernel
+from harness.runtime.jit import kernel
 
 SMALL_STEP = 0.05  # up to this distance the push hardly changes, so equal steps can be taken as one
 

@@ -1,7 +1,7 @@
 """Coordinate descent on sparse codes, for a dictionary of unit-length atoms."""
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 
 @kernel

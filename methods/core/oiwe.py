@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 from .lanes import above, bits_set, fetch, larger, load, splat, store, total
 from .replicas import Replica, merge

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.runtime.jit import kernel
 
 from .simd import padded
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 OVERSHOOT = 1.7  # any factor below 2 still lowers the criterion, and this one converges in fewer sweeps
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import kernel
+from harness.runtime.jit import kernel
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 from .imparting import Imparting, pushed
 from .replicas import Replica, merge

@@ -3,7 +3,7 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.jit import f32, kernel
+from harness.runtime.jit import f32, kernel
 
 from .simd import TILE_COLUMNS, add_rows, address, dot_row
 

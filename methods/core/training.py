@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness import cache
 from harness.corpus import Corpus
 from harness.embedding import Array
 from harness.errors import HarnessError
+from harness.io import cache
 from harness.method import Context
-from harness.terminal import progress, say
+from harness.runtime.terminal import progress, say
 
 CURVE_POINTS = 30
 SAVING_SHARE = 0.05  # of the time at most goes into checkpoints

@@ -4,12 +4,12 @@ import json
 
 import numpy as np
 import pytest
-from harness.leaderboard import tables
-from harness.leaderboard.ranking import boards_of
 
 import harness
-from harness import store
-from harness.records import Build, Record
+from harness.leaderboard import exports
+from harness.leaderboard.ranking import boards_of
+from harness.results import store
+from harness.results.records import Build, Record
 from harness.scores import HIGHER, LOWER, Result, measure
 
 ITEMS = np.random.default_rng(0).normal(0, 15, 400)
@@ -118,8 +118,8 @@ def test_a_score_on_an_older_dataset_is_not_ranked_with_newer_ones():
 
 def test_names_stay_text_in_markdown_and_csv():
     boards = boards_of([record("=1+1", {"analogy/x": 50}), record("</script><b>|[a](b)", {"analogy/x": 40})])
-    assert r"| &lt;/script&gt;&lt;b&gt;\|\[a\](b) |" in tables.as_markdown_page(boards)
-    assert [row["method"] for row in csv.DictReader(io.StringIO(tables.as_csv(boards)))] == [
+    assert r"| &lt;/script&gt;&lt;b&gt;\|\[a\](b) |" in exports.as_markdown_page(boards)
+    assert [row["method"] for row in csv.DictReader(io.StringIO(exports.as_csv(boards)))] == [
         "'=1+1",
         "</script><b>|[a](b)",
     ]

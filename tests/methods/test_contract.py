@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from harness.methods import BiImpHybrid
 
-from harness import config, registry
+from harness import registry
 from harness.corpus import Corpus
 from harness.lexicons import concepts
 from harness.method import Context, Range, Trainer
-from harness.plan import configure, make_plan
+from harness.methods import BiImpHybrid
+from harness.pipeline import config
+from harness.pipeline.plan import configure, make_plan
 
 SMALL = {"dim": 12, "epochs": 2, "iterations": 3, "steps": 20, "passes": 2, "size": 20, "axes": 2}
 

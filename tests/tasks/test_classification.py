@@ -1,8 +1,5 @@
 import numpy as np
 import pytest
-from harness.tasks.core import protocols, relatedness
-from harness.tasks.core.linear import Classifiers
-from harness.tasks.core.texts import mean_vectors
 from scipy.special import softmax
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
@@ -10,7 +7,10 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_pre
 from sklearn.svm import LinearSVC
 
 from harness import registry
-from harness.selection import ReadyTask
+from harness.pipeline.selection import ReadyTask
+from harness.tasks.classification import protocols, relatedness
+from harness.tasks.classification.linear import Classifiers
+from harness.tasks.classification.texts import mean_vectors
 
 SIZES = {
     "mr": [10662],

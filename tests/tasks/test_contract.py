@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness.methods import BinaryPpa
 
 from harness import registry
 from harness.embedding import Embedding
 from harness.errors import Unavailable
 from harness.method import Context
-from harness.selection import ReadyTask
-from harness.steps import score
+from harness.methods import BinaryPpa
+from harness.pipeline.selection import ReadyTask
+from harness.pipeline.steps import score
 
 with Path(__file__).with_name("expected.csv").open() as file:
     EXPECTED = list(csv.DictReader(file))

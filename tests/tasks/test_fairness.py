@@ -1,9 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from harness.methods import StrongDebias
-from harness.tasks.biosbias import gaps
-from harness.tasks.fairness import Weat, permutation_p
 from scipy import stats
 
 import harness
@@ -11,7 +8,10 @@ from harness import InputError, registry
 from harness.embedding import Concept, Embedding, Pole
 from harness.lexicons import gender
 from harness.method import Context
+from harness.methods import StrongDebias
 from harness.scores import Absent, Score
+from harness.tasks.fairness.associations import Weat, permutation_p
+from harness.tasks.fairness.biosbias import gaps
 
 LISTS = gender.lists("starter")
 

@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness.tasks.interpretability import pole_scores, share_in_top
 from scipy.stats import rankdata
 
 from harness import registry
 from harness.embedding import Concept, Pole
 from harness.lexicons import concepts
-from harness.selection import ReadyTask
-from harness.steps import score
+from harness.pipeline.selection import ReadyTask
+from harness.pipeline.steps import score
 from harness.task import ASSUMED_ORDER, FREQUENT
+from harness.tasks.interpretability.task import pole_scores, share_in_top
 
 RECALL, IS = (registry.tasks()[f"interpretability/starter-{name}"] for name in ("concepts", "categories"))
 

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from harness.tasks.categorization import Categorization, in_majority
-from harness.tasks.core import analogies
-from harness.tasks.similarity import Similarity
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.cluster import contingency_matrix
 
-from harness import data, registry
+from harness import registry
 from harness.embedding import Embedding
+from harness.io import sources
+from harness.tasks.analogy import search as analogies
+from harness.tasks.categorization import Categorization, in_majority
+from harness.tasks.similarity import Similarity
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def keyed(trained):
 
 
 def test_similarity_equals_gensims(trained, keyed, values):
-    peer = keyed.evaluate_word_pairs(data.fetch("gensim:simlex999.txt"))[1].statistic
+    peer = keyed.evaluate_word_pairs(sources.fetch("gensim:simlex999.txt"))[1].statistic
     assert values(trained, registry.tasks()["similarity/starter-simlex"])["spearman"] == pytest.approx(
         100 * peer, abs=0.01
     )
@@ -54,7 +55,7 @@ def test_the_mean_is_that_of_the_13_sets(mirror, trained, values):
 
 def test_analogy_equals_gensims_in_every_section(trained, keyed, values):
     found = values(trained, registry.tasks()["analogy/starter-google"])
-    total, sections = keyed.evaluate_word_analogies(data.fetch("gensim:questions-words.txt"))
+    total, sections = keyed.evaluate_word_analogies(sources.fetch("gensim:questions-words.txt"))
     assert found["accuracy"] == pytest.approx(100 * total)
     for section in sections[:-1]:
         right, wrong = len(section["correct"]), len(section["incorrect"])

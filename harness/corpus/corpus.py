@@ -1,0 +1,102 @@
+"""A corpus: text tokenised once into memory-mapped ids, where id 0 is the most frequent word."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..embedding import Array
+from ..errors import InputError
+from ..io import cache
+from ..io.files import open_bytes
+from ..runtime.terminal import progress
+from .text import find_files, read_prose
+
+if TYPE_CHECKING:
+    from .tokens import Tokeniser
+
+VERSION = 1
+LONGEST_TOKEN = 1 << 20  # bytes
+RENUMBER_TOKENS = 1 << 22
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    checksum: str
+    files: tuple[Path, ...]
+
+    @classmethod
+    def find(cls, names: Sequence[str]) -> "Corpus":
+        files = find_files(names)
+        sums = [cache.checksum(file) for file in files]
+        name = ", ".join(Path(name).absolute().name for name in names[:3]) + (", ..." if names[3:] else "")
+        return cls(name, sums[0] if len(sums) == 1 else cache.key(sums), tuple(files))
+
+    @property
+    def folder(self) -> Path:
+        return cache.entry(cache.root() / "corpora" / cache.key(self.checksum, VERSION), self._tokenise)
+
+    def __len__(self) -> int:
+        """The number of ids, line ends included."""
+        return (self.folder / "ids").stat().st_size // 4
+
+    def ids(self, start: int, stop: int) -> Array:
+        """A stretch of ids, with -1 at each line's end. Mapping only this much keeps memory flat."""
+        count = min(stop, len(self)) - start
+        return np.asarray(np.memmap(self.folder / "ids", np.int32, "r", 4 * start, count))
+
+    def counts(self, min_count: int = 1) -> Array:
+        counts = np.load(self.folder / "counts.npy", mmap_mode="r")
+        if counts[0] < min_count:
+            raise InputError(
+                f"{self.name}: no word is left after min_count={min_count}; the most frequent occurs "
+                f"{counts[0]} times. Use more text, or --set min_count={counts[0]}"
+            )
+        return np.array(counts[: np.count_nonzero(counts >= min_count)])
+
+    def words(self, min_count: int = 1) -> list[str]:
+        with (self.folder / "words").open(encoding="utf-8") as lines:
+            return [line[:-1] for line in islice(lines, len(self.counts(min_count)))]
+
+    def _tokenise(self, folder: Path) -> None:
+        from .tokens import BREAK, Tokeniser
+
+        tokeniser = Tokeniser()
+        total = sum(path.stat().st_size for path in self.files)
+        with (folder / "ids").open("wb") as out, progress(f"Reading {self.name}", total) as advance:
+            for path in self.files:
+                for ids in _scan_file(path, tokeniser, advance):
+                    out.write(ids.data)
+        if not tokeniser.size:
+            raise InputError(f"{self.name}: the corpus is empty: it holds no letters or digits")
+
+        merged = tokeniser.merge_spellings()
+        order = np.argsort(-tokeniser.counts, kind="stable")
+        new_id = np.append(np.argsort(order)[merged], BREAK).astype(np.int32)
+        with (folder / "ids").open("rb+") as file:
+            while block := file.read(4 * RENUMBER_TOKENS):
+                file.seek(-len(block), 1)
+                file.write(new_id[np.frombuffer(block, np.int32)].data)
+        order = order[: np.count_nonzero(tokeniser.counts)]
+        np.save(folder / "counts.npy", tokeniser.counts[order])
+        with (folder / "words").open("wb") as out:
+            out.writelines(tokeniser.spell(order))
+
+
+def _scan_file(path: Path, tokeniser: "Tokeniser", advance: Callable[[float], None]) -> Iterator[Array]:
+    unfinished = b""
+    with open_bytes(path) as file:
+        done = 0
+        for piece in read_prose(path, file):
+            position = os.lseek(file.fileno(), 0, os.SEEK_CUR)  # in the file on disk, compressed or not
+            advance(position - done)
+            done = position
+            ids, unfinished = tokeniser.scan(unfinished + piece.encode(errors="replace"))
+            if len(unfinished) > LONGEST_TOKEN:
+                raise InputError(f"{path}: a word runs past the limit of {LONGEST_TOKEN:,} bytes")
+            yield ids

@@ -1,0 +1,1 @@
+"""The bootstrap, intervals, rank correlation and the Pareto front."""

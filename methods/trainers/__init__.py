@@ -1,0 +1,1 @@
+"""Methods that learn an embedding from a corpus."""

@@ -1,0 +1,66 @@
+"""Online interpretable word embeddings."""
+
+import numpy as np
+from pydantic import Field
+
+from harness.corpus import Corpus
+from harness.embedding import Embedding
+from harness.method import Context, Range
+
+from .word2vec import SkipGramSettings
+
+PAPER_EPOCHS = 15  # they set the pace at which a word's own rate falls
+
+
+class Oiwe(SkipGramSettings):
+    """Non-negative skip-gram on one shared matrix, by improved projected gradient."""
+
+    name = "oiwe-ipg"
+    citation = "Luo, Liu, Luan & Sun 2015"
+    version = 2
+    space = {"learning_rate": Range(0.03, 0.5, log=True)}
+
+    window: int = Field(5, ge=1, le=100)
+    """The most context words on each side."""
+    negative: int = Field(1, ge=1, le=200)
+    """Noise words for each pair."""
+    sample: float = Field(1e-3, ge=0, le=1)
+    """Words more frequent than this are subsampled; 0 keeps all."""
+    epochs: int = Field(15, ge=1, le=10_000)
+    """Passes over the corpus."""
+    learning_rate: float = Field(0.15, gt=0)
+    """At the start. After n epochs it is divided by 1 + n."""
+
+    def train(self, corpus: Corpus, context: Context) -> Embedding:
+        from ..core import oiwe, sampling, simd
+        from ..core.replicas import Replica, replicated
+        from ..core.training import TextSchedule, run_units
+
+        counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
+        keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
+        vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
+        rates, total = np.full(len(counts), self.learning_rate), float(PAPER_EPOCHS * counts.sum())
+        replicas: list[Replica] = []
+
+        def work(unit: int, thread: int) -> tuple[float, float]:
+            state = schedule.random_state(unit)
+            text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
+            before, after = rates.copy(), rates.copy()  # threads would fight over the frequent words' rates
+            scratch, cooling = simd.padded(1, self.dim), 1 / (1 + unit / schedule.parts)
+            loss = oiwe.train(
+                vectors, replicas[thread], after, *text, noise, self.negative, total, state, scratch, cooling
+            )
+            np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
+            return loss
+
+        run_units(
+            self.name,
+            len(schedule),
+            work,
+            [vectors, rates],
+            context,
+            worst_loss=3 * (1 + self.negative),
+            stretch=lambda: replicated(vectors, context.threads, replicas),
+        )
+        np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
+        return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))

@@ -1,0 +1,1 @@
+"""Methods that turn one embedding into another."""

@@ -1,0 +1,38 @@
+"""Least-squares concept erasure."""
+
+from pathlib import Path
+
+import numpy as np
+
+from harness.embedding import Embedding
+from harness.lexicons import gender
+from harness.method import Context, Outline, Transform
+
+from ..core.geometry import covariance, debiased, without_gender
+from ..core.teaching import gender_lexicon
+
+
+class Leace(Transform):
+    """The least change to the vocabulary that gives male and female words the same mean."""
+
+    name = "leace"
+    citation = "Belrose et al. 2023"
+
+    def files(self) -> list[str | Path]:
+        return [gender.OWN]
+
+    def outline(self, before: Outline) -> Outline:
+        return without_gender(before)
+
+    def apply(self, embedding: Embedding, context: Context) -> Embedding:
+        groups = gender_lexicon(embedding.words).groups.values()
+        difference = np.subtract(
+            *(embedding.vectors[embedding.words.known(words)].mean(axis=0) for words in groups)
+        )
+        mean, matrix = covariance(embedding.vectors)
+        # For one binary label, pinv(W) P W is this rank-one oblique projection.
+        detector = np.linalg.pinv(matrix, 1e-9, hermitian=True) @ difference
+        amounts = (embedding.vectors - mean) @ (detector / max(detector @ difference, 1e-30)).astype(
+            np.float32
+        )
+        return debiased(embedding, embedding.vectors - np.outer(amounts, difference))

@@ -1,0 +1,86 @@
+"""POLAR: dimensions that run between antonyms."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from harness.embedding import Array, Concept, Embedding, Pole
+from harness.errors import InputError
+from harness.lexicons import antonyms
+from harness.method import Context, Outline, Transform
+
+from ..core.geometry import covariance, unit_rows
+
+
+class Polar(Transform):
+    """Express each word in the differences of antonym pairs."""
+
+    name = "polar"
+    citation = "Mathew, Sikdar, Lemmerich & Strohmaier 2020"
+    space = {"selection": ["random", "variance", "orthogonal"]}
+
+    size: Literal["small", "large"] | int = Field("small", union_mode="left_to_right")
+    """How many pairs: small is 500 and large is all of them, as in Şenel et al. 2022."""
+    selection: Literal["random", "variance", "orthogonal"] = "orthogonal"
+    """How they are chosen."""
+    antonyms: str = "polar"
+    """polar (the authors' lists), starter, or a file with a pair of words a line."""
+
+    def files(self) -> list[str | Path]:
+        return antonyms.files(self.antonyms)
+
+    def outline(self, before: Outline) -> Outline:
+        if isinstance(self.size, int) and self.size < 1:
+            raise InputError(f"polar: size={self.size}: it must be small, large or at least 1")
+        antonyms.load(self.antonyms)
+        return Outline(more_labels=True)
+
+    def apply(self, embedding: Embedding, context: Context) -> Embedding:
+        units, pairs = embedding.unit(), self.pairs(embedding)
+        directions = units[pairs[:, 0]] - units[pairs[:, 1]]
+        wanted = {"small": 500, "large": len(pairs)}.get(str(self.size)) or int(self.size)
+        if wanted > len(pairs):
+            context.notes.append(
+                f"The vocabulary holds only {len(pairs)} of the {wanted} antonym pairs asked for."
+            )
+        chosen = np.sort(self.choose(units, directions, min(wanted, len(pairs)), context.seed))
+        vectors = unit_rows(units @ np.linalg.pinv(directions[chosen], 1e-5))
+        vectors -= vectors.mean(axis=0)
+        vectors /= np.maximum(vectors.std(axis=0), 1e-30)
+        vectors[embedding.norms == 0] = 0
+        labels = {
+            Pole(dim, sign): Concept(f"{words[0]} (vs {words[1]})", words[:1])
+            for dim, (first, second) in enumerate(pairs[chosen])
+            for sign in (1, -1)
+            for words in [(embedding.words[first], embedding.words[second])[::sign]]
+        }
+        return embedding.with_vectors(vectors, labels)
+
+    def pairs(self, embedding: Embedding) -> Array:
+        """Rows of the known pairs: for each first word, the partner with the least absolute cosine."""
+        rows = embedding.rows(word for pair in antonyms.load(self.antonyms) for word in pair).reshape(-1, 2)
+        rows = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])]
+        if not len(rows):
+            raise InputError(f"antonyms={self.antonyms}: the vocabulary holds none of its pairs")
+        rows = rows[
+            np.argsort(
+                abs((embedding.unit(rows[:, 0]) * embedding.unit(rows[:, 1])).sum(axis=1)), kind="stable"
+            )
+        ]
+        return rows[np.unique(rows[:, 0], return_index=True)[1]]
+
+    def choose(self, units: Array, directions: Array, count: int, seed: int) -> Array:
+        order = np.random.default_rng(seed).permutation(len(directions))
+        if self.selection == "random" or count == len(directions):
+            return order[:count]
+        if self.selection == "variance":
+            inverse = np.linalg.pinv(directions, 1e-5)
+            return np.argsort(-((covariance(units)[1] @ inverse) * inverse).sum(axis=0))[:count]
+        directions, chosen, overlap = unit_rows(directions), [order[0]], np.zeros(len(directions))
+        while len(chosen) < count:
+            overlap += abs(directions @ directions[chosen[-1]])
+            overlap[chosen[-1]] = np.inf
+            chosen.append(overlap.argmin())
+        return np.array(chosen)

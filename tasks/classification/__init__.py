@@ -1,0 +1,3 @@
+from .task import TASKS
+
+__all__ = ["TASKS"]

@@ -1,0 +1,85 @@
+"""The layouts of the published classification files, and of a user's own."""
+
+import tarfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from harness.embedding import Array
+from harness.errors import InputError
+from harness.io.tables import Column, read_table
+
+from .protocols import DEV, FOLDS, TEST, TRAIN
+
+MOST_CLASSES = 1000
+TEXT = Column("text", ("text", "sentence", "document", "content", "body", "message", "review", "comment"))
+LABEL = Column("label", ("label", "class", "category", "target", "sentiment", "tag", "topic", "intent", "y"))
+
+
+class Examples(NamedTuple):
+    texts: Sequence[Sequence[str]]  # one list, or two for pairs
+    labels: Array
+    split: Array | None  # TRAIN, DEV or TEST for each; None to cross-validate
+
+
+def _lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:
+    return path.read_text(encoding).removesuffix("\n").split("\n")  # splitlines would also cut at 0x85
+
+
+def _fields(path: Path, skip: int = 0) -> list[list[str]]:
+    return [line.split("\t") for line in _lines(path)[skip:]]
+
+
+# Each gives (label, text) or (label, text, text) for every example in one file.
+LAYOUTS: dict[str, Callable[[Path], Any]] = {
+    "file a class": lambda path: [(path.name, line) for line in _lines(path, "latin-1")],
+    "label text": lambda path: [line.split(" ", 1) for line in _lines(path, "latin-1")],
+    "stsa": lambda path: [line.split(" ", 1) for line in _lines(path)],
+    "sst-2": lambda path: [(label, text) for text, label in _fields(path)],
+    "trec": lambda path: [(line.split(":")[0], line.split(" ", 1)[1]) for line in _lines(path, "latin-1")],
+    "mrpc": lambda path: [(row[0], row[3], row[4]) for row in _fields(path, 1)],
+    "sick-e": lambda path: [(row[4], row[1], row[2]) for row in _fields(path, 1)],
+    "sick-r": lambda path: [(float(row[3]), row[1], row[2]) for row in _fields(path, 1)],
+    "sts-b": lambda path: [(float(row[4]), row[5], row[6]) for row in _fields(path)],
+}
+
+
+def read_published(layout: str, paths: Sequence[Path], splits: Sequence[int]) -> Examples:
+    parts = [list(LAYOUTS[layout](path)) for path in paths]
+    labels, *texts = zip(*(example for part in parts for example in part), strict=True)
+    return Examples(
+        texts, np.array(labels), np.repeat(splits, [len(part) for part in parts]) if splits else None
+    )
+
+
+def read_newsgroups(path: Path, groups: Sequence[str]) -> Examples:
+    """Posts without their headers, which name the group."""
+    posts = []
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if member.isfile() and (place := member.name.split("/")[-3:])[1] in groups:
+                body = archive.extractfile(member).read().decode("latin-1").partition("\n\n")[2]  # type: ignore[union-attr]
+                posts.append((TEST if place[0].endswith("test") else TRAIN, *place[1:], body))
+    split, labels, _, texts = zip(*sorted(posts), strict=True)
+    return Examples([texts], np.array(labels), np.array(split))
+
+
+def read_own(path: Path) -> Examples:
+    texts, labels = zip(*(values for _, values in read_table(path, (TEXT, LABEL))), strict=True)
+    return Examples([texts], checked_classes(labels, path), None)
+
+
+def checked_classes(labels: Sequence[str], path: Path) -> Array:
+    """Labels in one letter case, if there are enough of them to cross-validate."""
+    counts = Counter(folded := [label.lower() for label in labels])
+    if not 2 <= len(counts) <= MOST_CLASSES:
+        raise InputError(f"{path}: {len(counts):,} distinct labels; a classifier needs 2 to {MOST_CLASSES:,}")
+    if max(counts.values()) < FOLDS + 2:
+        raise InputError(f"{path}: too few rows to cross-validate; some label needs at least {FOLDS + 2}")
+    return np.array(folded)
+
+
+THREE_WAY, TWO_WAY = (TRAIN, DEV, TEST), (TRAIN, TEST)

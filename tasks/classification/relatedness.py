@@ -1,0 +1,78 @@
+"""SentEval's relatedness head: a softmax over the ratings 1 to 5, fitted by Adam on squared error."""
+
+import numpy as np
+
+from harness.embedding import Array
+from harness.runtime.jit import f32, kernel
+
+from .protocols import DEV, SEED, TRAIN
+
+RATINGS = np.arange(1.0, 6.0)
+BATCH, EPOCHS_A_CHECK, MOST_EPOCHS, MISSES = 64, 50, 1000, 4
+
+
+def predict(features: Array, ratings: Array, split: Array) -> Array:
+    """Each row's expected rating, from the weights that did best on the development rows."""
+    random = np.random.RandomState(SEED)
+    features = np.hstack([features, np.ones((len(features), 1), f32)])
+    targets = np.maximum(1 - abs(ratings[:, None] - RATINGS), 0).astype(f32)
+    weights = (random.uniform(-1, 1, (len(RATINGS), features.shape[1])) / np.sqrt(features.shape[1])).astype(
+        f32
+    )
+    moments, steps = np.zeros((2, *weights.shape), f32), 0
+    best, answer, misses = -np.inf, np.zeros(len(ratings)), 0
+    for _ in range(MOST_EPOCHS // EPOCHS_A_CHECK):
+        for _ in range(EPOCHS_A_CHECK):
+            steps = epoch(
+                features, targets, random.permutation(np.flatnonzero(split == TRAIN)), weights, moments, steps
+            )
+        margins = features @ weights.T
+        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
+        expected = odds @ RATINGS / odds.sum(axis=1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            correlation = np.corrcoef(expected[split == DEV], ratings[split == DEV])[0, 1]
+        if correlation > best:
+            best, answer = correlation, expected
+        elif (misses := misses + 1) == MISSES:
+            break
+    return answer
+
+
+@kernel
+def epoch(features: Array, targets: Array, order: Array, weights: Array, moments: Array, steps: int) -> int:
+    outputs, width = weights.shape
+    slopes = np.zeros((outputs, width), f32)
+    chances = np.zeros(outputs, f32)
+    for start in range(0, len(order), BATCH):
+        stop = min(start + BATCH, len(order))
+        for at in range(start, stop):
+            row = order[at]
+            top, total, overlap = f32(-1e30), f32(0), f32(0)
+            for k in range(outputs):
+                margin = f32(0)
+                for j in range(width):
+                    margin += weights[k, j] * features[row, j]
+                chances[k], top = margin, max(top, margin)
+            for k in range(outputs):
+                chances[k] = np.exp(max(chances[k] - top, f32(-20)))
+                total += chances[k]
+            for k in range(outputs):
+                chances[k] /= total
+                overlap += chances[k] * (chances[k] - targets[row, k])
+            for k in range(outputs):
+                slope = (
+                    f32(2 / (outputs * (stop - start)))
+                    * chances[k]
+                    * (chances[k] - targets[row, k] - overlap)
+                )
+                for j in range(width):
+                    slopes[k, j] += slope * features[row, j]
+        steps += 1
+        rate, unbias = f32(1e-3 / (1 - 0.9**steps)), f32(1 / (1 - 0.999**steps))
+        for k in range(outputs):
+            for j in range(width):
+                moments[0, k, j] = f32(0.9) * moments[0, k, j] + f32(0.1) * slopes[k, j]
+                moments[1, k, j] = f32(0.999) * moments[1, k, j] + f32(0.001) * slopes[k, j] * slopes[k, j]
+                weights[k, j] -= rate * moments[0, k, j] / (np.sqrt(unbias * moments[1, k, j]) + f32(1e-8))
+                slopes[k, j] = 0
+    return steps

@@ -1,1 +1,0 @@
-"""The solvers and kernels that task families share."""

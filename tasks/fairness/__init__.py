@@ -1,0 +1,3 @@
+from . import associations, biosbias
+
+TASKS = [*biosbias.TASKS, *associations.TASKS]
