@@ -11,6 +11,20 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+def unit_rows(vectors: Array, norms: Array | None = None) -> Array:
+    """Rows at unit length. Zero rows stay zero. `norms` are their lengths, if those are at hand."""
+    norms = np.linalg.norm(vectors, axis=-1) if norms is None else norms
+    return vectors / np.where(norms > 0, norms, 1)[..., None]
+
+
+def top_rows(values: Array, count: int) -> Array:
+    """A pole's top words: the places of the largest positive values, largest first, ties in their order."""
+    count = min(count, len(values))
+    threshold = np.partition(values, -count)[-count]
+    rows = np.flatnonzero((values > 0) & (values >= threshold))
+    return rows[np.argsort(-values[rows], kind="stable")[:count]]
+
+
 class Pole(NamedTuple):
     """One direction of one dimension."""
 
@@ -138,8 +152,7 @@ class Embedding:
 
     def unit(self, rows: Array | slice = slice(None)) -> Array:
         """These rows at unit length. Zero vectors stay zero."""
-        norms = self.norms[rows]
-        return self.vectors[rows] / np.where(norms > 0, norms, 1)[..., None]
+        return unit_rows(self.vectors[rows], self.norms[rows])
 
     def similarity(self, left: Array, right: Array) -> Array:
         """How alike the vectors in two lists of rows are, by this embedding's own comparison."""

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -21,7 +21,7 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outline:
+class EmbeddingSchema:
     """What is known of an embedding before it exists: enough to refuse a senseless chain."""
 
     dim: int | None = None
@@ -58,9 +58,25 @@ class Method(BaseModel):
         """The data that it reads, as `sources.fetch` names it. Its content is part of the identity."""
         return []
 
-    def outline(self, before: Outline) -> Outline:
+    def shared_versions(self) -> dict[str, int]:
+        """The `VERSION` of each piece of shared code that its result depends on, by name."""
+        return {}
+
+    def for_tuning(self) -> Self:
+        """The same, but kept from the items that tuning measures it on."""
+        return self
+
+    def control(self) -> Self | None:
+        """The same without what it adds, for tuning to compare with. None if it adds nothing."""
+        return None
+
+    def task_options(self) -> dict[str, str]:
+        """The options of tasks that make them measure what it was taught."""
+        return {}
+
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         """What comes out, given what goes in. Raises `InputError` if it cannot use that input."""
-        return Outline(getattr(self, "dim", before.dim))
+        return EmbeddingSchema(getattr(self, "dim", before.dim))
 
 
 class Trainer(Method):
@@ -68,6 +84,10 @@ class Trainer(Method):
     """Dimensions."""
     min_count: int = Field(5, ge=1)
     """Rarer words are left out."""
+
+    def prepare(self, corpus: Corpus) -> None:
+        """Tokenise the corpus. Raises `InputError` if it leaves nothing to train on."""
+        corpus.counts(self.min_count)
 
     @abstractmethod
     def train(self, corpus: Corpus, context: Context) -> Embedding: ...

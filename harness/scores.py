@@ -3,6 +3,8 @@
 import base64
 import io
 import zlib
+from collections.abc import Sequence
+from functools import reduce
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -81,10 +83,17 @@ class Score(Model):
     value: float = 0
     low: float = 0
     high: float = 0
-    deviations: StoredArray = None  # of the resamples from the value; kept for headline metrics
+    deviations: StoredArray = None  # of the resamples from the value
     items: Items | None = None
 
-    def settled(self, task: str) -> "Score | Absent":
+    @property
+    def draws(self) -> Array:
+        """The value, then the value in each resample. See `stats.intervals`."""
+        spread = np.zeros(bootstrap.RESAMPLES) if self.deviations is None else self.deviations
+        return self.value + np.append(0.0, spread)
+
+    def estimated(self, task: str) -> "Score | Absent":
+        """With the value and the interval that its items give."""
         if self.items is None:
             return self
         if len(self.items.ids) == 0:
@@ -108,27 +117,27 @@ def measure(
     return Score(metric=metric, coverage=len(items.ids) / max(total, 1), items=items)
 
 
-class Result(Model):
-    """All that one task found in one embedding."""
+def shared_draws(task: str, a: Sequence[Score], b: Sequence[Score]) -> tuple[Array, Array, int | None] | None:
+    """The draws of two rows' seeds on the items that all of them cover, and how many those are.
 
-    task: str
-    key: str  # of the task's version, options and data
-    checksum: str  # of its data
-    version: int = 1
-    ranked: bool
-    headline: dict[str, Scale]
-    secondary: dict[str, Scale] = {}
-    scores: list[Score] = []
-    absent: list[Absent] = []
-    pictures: list[Picture] = []
-    notes: list[str] = []
-    seconds: float = 0
-
-    @property
-    def comparable(self) -> tuple[str, int, str]:
-        """Equal for results whose scores measure the same thing."""
-        return self.task, self.version, self.checksum
-
-    @property
-    def shown(self) -> dict[str, Scale]:
-        return self.headline | self.secondary
+    The count is None where items cannot be paired. None in place of all means that nothing is shared.
+    """
+    scores = [*a, *b]
+    items = [score.items for score in scores if score.items]
+    if len(items) < len(scores):
+        return None
+    count = None
+    draws = np.array([score.draws for score in scores])
+    if items[0].paired:
+        shared = reduce(np.intersect1d, (each.ids for each in items))
+        if not (count := len(shared)):
+            return None
+        for line, (score, own) in enumerate(zip(scores, items, strict=True)):
+            if len(own.ids) > count or score.deviations is None:
+                chosen = np.isin(own.ids, shared)
+                fewer = {"ids": own.ids[chosen], "columns": [column[chosen] for column in own.columns]}
+                again = score.model_copy(update={"items": own.model_copy(update=fewer)}).estimated(task)
+                if isinstance(again, Absent):
+                    return None
+                draws[line] = again.draws
+    return draws[: len(a)], draws[len(a) :], count

@@ -13,6 +13,7 @@ from .scores import Absent, Picture, Scale, Score
 Suite = Literal["starter", "standard"]
 Findings = Iterator[Score | Absent | Picture | str]  # a string is a note for the user
 
+QUALITY = ("similarity", "analogy", "classification", "categorization")  # the families that make it up
 FREQUENT = 50_000  # measures that rank words look at this many
 ASSUMED_ORDER = "The vectors carry no counts, so their order was taken for the order of frequency."
 
@@ -39,6 +40,10 @@ class Task(BaseModel):
     def inputs(self) -> Sequence[str | Path]:
         """The files that `load` gets, for a task whose options choose some of them."""
         return self.files
+
+    def shared_versions(self) -> dict[str, int]:
+        """The `VERSION` of each piece of shared code that its scores depend on, by name."""
+        return {}
 
     @abstractmethod
     def load(self, paths: Sequence[Path]) -> Any:

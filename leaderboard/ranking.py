@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harness.embedding import Array
-from harness.results.records import Record
-from harness.scores import Result, Scale, Score
+from harness.results.records import Record, Result
+from harness.scores import Scale, Score
 from harness.stats.bootstrap import RESAMPLES
 from harness.stats.pareto import undominated
-from harness.task import family_of
+from harness.task import QUALITY, family_of
 
-QUALITY = ("similarity", "analogy", "classification", "categorization")
 ORDER = (*QUALITY, "interpretability", "fairness")
 RULE = (
     "Each ranked score becomes 0 to 100 points, more being better. A family is the mean of its datasets, and "

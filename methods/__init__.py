@@ -18,6 +18,9 @@ from .transforms.ppa import Ppa
 from .transforms.sov import Sov
 from .transforms.spine import Spine
 
+DEFAULT_TRAINER = Word2Vec  # what a transform applies to, when it is named alone
+UNCHANGED = Pretrained  # the row of outside vectors as they are
+
 METHODS = [
     *(Word2Vec, BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec, Glove, UniImp, Oiwe, Word2Sense),
     *(Random, Gensim, Pretrained),

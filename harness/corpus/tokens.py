@@ -1,4 +1,4 @@
-"""Text to token ids. A token is a letter or digit and the letters, digits and marks that follow it."""
+"""Text to token ids, by a kernel that follows the token rule."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..embedding import Array
 from ..runtime.jit import kernel
+from .rule import CONTINUES_A_TOKEN, STARTS_A_TOKEN, normal_form
 
 BREAK = -1  # the id of a line's end
 GAP, LETTER, MARK = 0, 1, 2
@@ -14,7 +15,7 @@ NEWLINE = 10
 
 
 def _character_classes() -> Array:
-    kinds = {"L": LETTER, "N": LETTER, "M": MARK}
+    kinds = dict.fromkeys(STARTS_A_TOKEN, LETTER) | dict.fromkeys(CONTINUES_A_TOKEN, MARK)
     classes = np.zeros(0x110000, np.uint8)
     classes[:0x40000] = [kinds.get(unicodedata.category(chr(code))[0], GAP) for code in range(0x40000)]
     return classes
@@ -48,7 +49,7 @@ class Tokeniser:
         wide = np.flatnonzero(self.letters[: self.starts[self.size]] > 127)
         others = np.unique(np.searchsorted(self.starts[: self.size], wide, side="right") - 1)
         folded = [
-            self.scan(unicodedata.normalize("NFC", text.decode().lower()).replace("\n", " ").encode())[0]
+            self.scan(normal_form(text.decode().lower()).replace("\n", " ").encode())[0]
             for text in self.spell(others)
         ]
         merged = np.arange(self.size)

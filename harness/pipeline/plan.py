@@ -15,7 +15,7 @@ from ..corpus import Corpus
 from ..corpus.corpus import VERSION as CORPUS_VERSION
 from ..errors import InputError, Unavailable, unknown
 from ..io import cache, sources
-from ..method import Method, Outline, Trainer
+from ..method import EmbeddingSchema, Method, Trainer
 from ..vectors import VectorFile
 from .config import Config, Options, Row, explain, names_in, resolve, settings_of
 from .selection import Selection, select_tasks
@@ -180,7 +180,7 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
         chosen = {key: value for key, value in flatten(steps).items() if value != defaults[key]}
         trains = bool(steps) and isinstance(steps[0], Trainer)
         source: Corpus | VectorFile = corpus() if trains else vectors()
-        outline = Outline() if trains else vectors().outline()
+        outline = EmbeddingSchema() if trains else vectors().outline()
         try:
             sums = {str(file): checksum(file) for step in steps for file in step.files()}
             for step in steps:

@@ -17,10 +17,10 @@ from ..embedding import Embedding
 from ..errors import HarnessError, InputError
 from ..io import cache
 from ..method import Context, Trainer, Transform
-from ..results.records import Build, Record
+from ..results.records import Build, Record, Result
 from ..runtime.terminal import progress
 from ..runtime.threads import usable_cores
-from ..scores import Absent, Picture, Result, Score
+from ..scores import Absent, Picture, Score
 from ..vectors import VectorFile, native
 from ..vectors import poles as reading
 from .plan import Cell
@@ -121,7 +121,7 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
     declared = {name: getattr(task, name) for name in ("version", "ranked", "headline", "secondary")}
     result = Result(task=task.name, key=ready.key, checksum=ready.checksum, **declared)
     for finding in task.score(embedding, task.load(ready.paths)):
-        match finding.settled(task.name) if isinstance(finding, Score) else finding:
+        match finding.estimated(task.name) if isinstance(finding, Score) else finding:
             case Score() as found:
                 found.deviations = found.deviations if found.metric in task.headline else None
                 result.scores.append(found)

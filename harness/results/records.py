@@ -3,9 +3,35 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scores import Model, Result
+from ..scores import Absent, Model, Picture, Scale, Score
 
 FORMAT = 1  # of the records and tags in an MLflow store
+
+
+class Result(Model):
+    """All that one task found in one embedding."""
+
+    task: str
+    key: str  # of the task's version, options and data
+    checksum: str  # of its data
+    version: int = 1
+    ranked: bool
+    headline: dict[str, Scale]
+    secondary: dict[str, Scale] = {}
+    scores: list[Score] = []
+    absent: list[Absent] = []
+    pictures: list[Picture] = []
+    notes: list[str] = []
+    seconds: float = 0
+
+    @property
+    def comparable(self) -> tuple[str, int, str]:
+        """Equal for results whose scores measure the same thing."""
+        return self.task, self.version, self.checksum
+
+    @property
+    def shown(self) -> dict[str, Scale]:
+        return self.headline | self.secondary
 
 
 class Build(Model):

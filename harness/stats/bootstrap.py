@@ -57,6 +57,10 @@ def mean(ids: Array, outcome: Array) -> Array:
     return _means(ids, np.zeros(len(ids)), 1, outcome)[0]
 
 
+def weighted_mean(ids: Array, outcome: Array, weight: Array) -> Array:
+    return mean(ids, outcome * weight) / mean(ids, weight)
+
+
 def balanced_mean(ids: Array, outcome: Array, group: Array) -> Array:
     groups, cells = np.unique(group, return_inverse=True)
     return _means(ids, cells, len(groups), outcome).mean(axis=0)
@@ -142,6 +146,7 @@ STATISTICS: dict[str, Any] = {
     function.__name__: function
     for function in (
         mean,
+        weighted_mean,
         balanced_mean,
         deviation,
         pearson,

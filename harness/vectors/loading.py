@@ -14,7 +14,7 @@ from ..embedding import Array, Embedding
 from ..errors import InputError
 from ..io import cache
 from ..io.files import open_bytes
-from ..method import Outline
+from ..method import EmbeddingSchema
 from . import huggingface, native, word2vec
 
 VERSION = 1
@@ -50,9 +50,11 @@ class VectorFile:
             title, checksum, origin, folder / "vectors.emb", json.loads((folder / "notes.json").read_text())
         )
 
-    def outline(self) -> Outline:
+    def outline(self) -> EmbeddingSchema:
         embedding = native.read(self.path)
-        return Outline(embedding.dim, frozenset(concept.name for concept in embedding.labels.values()))
+        return EmbeddingSchema(
+            embedding.dim, frozenset(concept.name for concept in embedding.labels.values())
+        )
 
 
 def load(path: str | Path) -> Embedding:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..embedding import Array, Embedding, Pole
+from ..embedding import Array, Embedding, Pole, top_rows
 from ..errors import Unavailable
 from ..io import sources
 from ..lexicons import concepts, wordnet
@@ -68,13 +68,9 @@ class Reader:
 
     def top_words(self, pole: Pole, count: int, among: int | None = None) -> list[tuple[str, bool]]:
         """The strongest words, each with whether it was taught to this pole."""
-        values = pole.sign * self.embedding.vectors[:among, pole.dim]
-        rows = np.flatnonzero(
-            values >= np.partition(values, -min(count, len(values)))[-min(count, len(values))]
-        )
-        rows = rows[np.argsort(-values[rows], kind="stable")[:count]]
+        rows = top_rows(pole.sign * self.embedding.vectors[:among, pole.dim], count)
         taught = set(self.embedding.labels[pole].words if pole in self.embedding.labels else ())
-        return [(word := self.embedding.words[row], word in taught) for row in rows if values[row] > 0]
+        return [(word := self.embedding.words[row], word in taught) for row in rows]
 
 
 def write_summary(embedding: Embedding, source: str, path: Path) -> None:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.embedding import Array, Concept, Embedding, Pole
+from harness.embedding import Array, Concept, Embedding, Pole, unit_rows
 from harness.errors import InputError
-from harness.method import Outline
+from harness.method import EmbeddingSchema
 
 from .teaching import GENDER
 
@@ -26,10 +26,6 @@ def principal_axes(vectors: Array, count: int) -> tuple[Array, Array]:
     """The mean, and the `count` axes of most variance as rows."""
     mean, matrix = covariance(vectors)
     return mean, np.linalg.eigh(matrix)[1].T[::-1][:count].astype(np.float32)
-
-
-def unit_rows(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
 
 
 def nearest_orthogonal(matrix: Array) -> Array:
@@ -55,10 +51,10 @@ def debiased(before: Embedding, after: Array) -> Embedding:
     return before.with_vectors(after, surviving_labels(before, after, GENDER))
 
 
-def without_gender(before: Outline) -> Outline:
+def without_gender(before: EmbeddingSchema) -> EmbeddingSchema:
     return replace(before, labels=before.labels - GENDER)
 
 
-def check_axes(name: str, axes: int, before: Outline) -> None:
+def check_axes(name: str, axes: int, before: EmbeddingSchema) -> None:
     if before.dim is not None and axes >= before.dim:
         raise InputError(f"{name}: removing axes={axes} would leave nothing of {before.dim} dimensions")

@@ -1,7 +1,7 @@
 """What methods that are taught concepts share: the parameters, and which pole gets which words."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,7 +10,7 @@ from harness.embedding import Concept, Pole, Vocabulary
 from harness.errors import InputError
 from harness.lexicons import concepts, gender
 from harness.lexicons.concepts import Holdout, Lexicon
-from harness.method import Context, Method, Outline, Range
+from harness.method import Context, EmbeddingSchema, Method, Range
 
 RESTARTS = 200
 GENDER = frozenset([gender.MALE, gender.FEMALE])
@@ -19,6 +19,9 @@ GENDER = frozenset([gender.MALE, gender.FEMALE])
 class Taught(Method):
     holdout: Holdout = True
     """Keep a fifth of the words back, for concept recall. On by default, except with your own concepts."""
+
+    def for_tuning(self) -> Self:
+        return self.model_copy(update={"holdout": "validation"})
 
     def teachable_words(self, words: list[str]) -> list[str]:
         return [word for word in words if concepts.may_teach(word, self.holdout)]
@@ -48,15 +51,23 @@ class TaughtConcepts(Taught):
     def files(self) -> list[str | Path]:
         return [*super().files(), concepts.file_of(self.concepts)]
 
-    def outline_of(self, dim: int | None, poles: int | None, more: frozenset[str] = frozenset()) -> Outline:
+    def shared_versions(self) -> dict[str, int]:
+        return super().shared_versions() | {"concepts": concepts.VERSION}
+
+    def task_options(self) -> dict[str, str]:
+        return {"concepts": self.concepts}
+
+    def schema_with_concepts(
+        self, dim: int | None, poles: int | None, more: frozenset[str] = frozenset()
+    ) -> EmbeddingSchema:
         if self.concepts in concepts.BUILT_IN:
-            return Outline(dim, more, more_labels=True)
+            return EmbeddingSchema(dim, more, more_labels=True)
         names = concepts.read_file(Path(self.concepts).expanduser()).groups
         if poles is not None and len(names) > poles:
             raise InputError(
                 f"{self.concepts}: {len(names)} concepts, but {self.name} has only {poles} poles for them"
             )
-        return Outline(dim, more | frozenset(names))
+        return EmbeddingSchema(dim, more | frozenset(names))
 
     def lexicon(self, words: Vocabulary, poles: int, context: Context) -> Lexicon:
         lexicon = concepts.load(self.concepts, words, poles)
@@ -94,6 +105,9 @@ class Imparts(Method):
     space = {"k": Range(0.01, 3.0, log=True)}
     k: float = Field(0.1, ge=0)
     """The imparting weight, k^w."""
+
+    def control(self) -> Self:
+        return self.model_copy(update={"k": 0.0})
 
 
 def gender_lexicon(words: Vocabulary) -> Lexicon:

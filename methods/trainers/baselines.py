@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.corpus import Corpus
 from harness.embedding import Embedding
-from harness.method import Context, Outline, Trainer, Transform
+from harness.method import Context, EmbeddingSchema, Trainer, Transform
 from harness.runtime.terminal import progress
 
 from .word2vec import SkipGramSettings
@@ -34,7 +34,7 @@ class Pretrained(Transform):
     name = "pretrained"
     citation = "that of the vectors"
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return before
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.corpus import Corpus
 from harness.embedding import Concept, Embedding, Pole, Vocabulary
 from harness.lexicons import gender
-from harness.method import Context, Outline
+from harness.method import Context, EmbeddingSchema
 
 from ..core.teaching import (
     GENDER,
@@ -38,8 +38,8 @@ class BiImp(TaughtConcepts, ImpartedWord2Vec):
 
     name = "biimp"
 
-    def outline(self, before: Outline) -> Outline:
-        return self.outline_of(self.dim, 2 * self.dim) if self.k else Outline(self.dim)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return self.schema_with_concepts(self.dim, 2 * self.dim) if self.k else EmbeddingSchema(self.dim)
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         lexicon = self.lexicon(words, 2 * self.dim, context)
@@ -51,8 +51,8 @@ class UniImpWord2Vec(TaughtConcepts, ImpartedWord2Vec):
 
     name = "uniimp-word2vec"
 
-    def outline(self, before: Outline) -> Outline:
-        return self.outline_of(self.dim, self.dim) if self.k else Outline(self.dim)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return self.schema_with_concepts(self.dim, self.dim) if self.k else EmbeddingSchema(self.dim)
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         return self.on_positive_poles(words, self.dim, context)
@@ -66,8 +66,8 @@ class BiImpGender(ImpartedWord2Vec):
     def files(self) -> list[str | Path]:
         return [gender.OWN]
 
-    def outline(self, before: Outline) -> Outline:
-        return Outline(self.dim, GENDER if self.k else frozenset())
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return EmbeddingSchema(self.dim, GENDER if self.k else frozenset())
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         return self.teachable(gender_lexicon(words), on_dimensions([(gender.MALE, gender.FEMALE)]), context)
@@ -78,8 +78,12 @@ class BiImpHybrid(TaughtConcepts, BiImpGender):
 
     name = "biimp-hybrid"
 
-    def outline(self, before: Outline) -> Outline:
-        return self.outline_of(self.dim, 2 * self.dim - 2, GENDER) if self.k else Outline(self.dim)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return (
+            self.schema_with_concepts(self.dim, 2 * self.dim - 2, GENDER)
+            if self.k
+            else EmbeddingSchema(self.dim)
+        )
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         lexicon = with_gender(self.lexicon(words, 2 * self.dim - 2, context), words)

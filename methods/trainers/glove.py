@@ -7,7 +7,7 @@ from pydantic import Field
 
 from harness.corpus import Corpus
 from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
-from harness.method import Context, Outline, Range, Trainer
+from harness.method import Context, EmbeddingSchema, Range, Trainer
 
 from ..core.teaching import Imparts, TaughtConcepts
 
@@ -91,8 +91,8 @@ class UniImp(Imparts, TaughtConcepts, Glove):
     concepts: str = "roget"
     """wordnet, roget, starter, or a file with a `name<TAB>word word ...` line a concept."""
 
-    def outline(self, before: Outline) -> Outline:
-        return self.outline_of(self.dim, self.dim) if self.k else Outline(self.dim)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return self.schema_with_concepts(self.dim, self.dim) if self.k else EmbeddingSchema(self.dim)
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))

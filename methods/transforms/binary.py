@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from harness.embedding import Bits, Embedding
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
 from ..core.geometry import principal_axes, surviving_labels
 from ..core.teaching import GENDER
@@ -21,7 +21,7 @@ class Binary(Transform):
     name = "binary"
     citation = CITATION
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return replace(before, labels=before.labels - GENDER)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from harness.embedding import Array, Embedding
+from harness.embedding import Array, Embedding, unit_rows
 from harness.errors import InputError
 from harness.lexicons import concepts
 from harness.lexicons import gender as gender_lists
-from harness.method import Context, Outline, Range, Transform
+from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.task import FREQUENT
 
-from ..core.geometry import nearest_orthogonal, unit_rows
+from ..core.geometry import nearest_orthogonal
 from ..core.teaching import GENDER, TaughtConcepts, on_dimensions, pinned, with_gender
 
 PINNED_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
@@ -40,9 +40,9 @@ class ConceptRotation(TaughtConcepts, Transform):
     def files(self) -> list[str | Path]:
         return [*super().files(), *[gender_lists.OWN] * self.gender]
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         poles = before.dim and 2 * (before.dim - self.gender)
-        return self.outline_of(before.dim, poles, GENDER if self.gender else frozenset())
+        return self.schema_with_concepts(before.dim, poles, GENDER if self.gender else frozenset())
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         lexicon = self.lexicon(embedding.words, 2 * (embedding.dim - self.gender), context)

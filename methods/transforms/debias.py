@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.embedding import Array, Embedding
+from harness.embedding import Array, Embedding, unit_rows
 from harness.errors import InputError
 from harness.lexicons import gender
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
-from ..core.geometry import debiased, unit_rows, without_gender
+from ..core.geometry import debiased, without_gender
 
 
 class Normalize(Transform):
@@ -18,7 +18,7 @@ class Normalize(Transform):
     name = "normalize"
     citation = "none"
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return before
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
@@ -47,7 +47,7 @@ class StrongDebias(Transform):
     def files(self) -> list[str | Path]:
         return gender.files(self.gender_words)
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return without_gender(before)
 
     def projected(self, embedding: Embedding) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.embedding import Embedding, Pole
 from harness.errors import InputError, unknown
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
 from ..core.teaching import GENDER
 
@@ -21,7 +21,7 @@ class Drop(Transform):
     concept: str = "male"
     """The label of either pole."""
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         if self.concept not in before.labels and (self.concept in GENDER or not before.more_labels):
             raise InputError(
                 f"{self.name} needs a dimension labelled {self.concept!r}, and its input has none. "

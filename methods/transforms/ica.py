@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from harness.embedding import Embedding
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
 from ..core.geometry import covariance
 
@@ -22,8 +22,8 @@ class Ica(Transform):
     iterations: int = Field(100, ge=1, le=100_000)
     """Of FastICA, at most."""
 
-    def outline(self, before: Outline) -> Outline:
-        return Outline()  # axes without variance are lost
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return EmbeddingSchema()  # axes without variance are lost
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         from sklearn.decomposition import FastICA

@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.embedding import Embedding
 from harness.lexicons import gender
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
 from ..core.geometry import covariance, debiased, without_gender
 from ..core.teaching import gender_lexicon
@@ -21,7 +21,7 @@ class Leace(Transform):
     def files(self) -> list[str | Path]:
         return [gender.OWN]
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return without_gender(before)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from harness.embedding import Array, Concept, Embedding, Pole
+from harness.embedding import Array, Concept, Embedding, Pole, unit_rows
 from harness.errors import InputError
 from harness.lexicons import antonyms
-from harness.method import Context, Outline, Transform
+from harness.method import Context, EmbeddingSchema, Transform
 
-from ..core.geometry import covariance, unit_rows
+from ..core.geometry import covariance
 
 
 class Polar(Transform):
@@ -31,11 +31,11 @@ class Polar(Transform):
     def files(self) -> list[str | Path]:
         return antonyms.files(self.antonyms)
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         if isinstance(self.size, int) and self.size < 1:
             raise InputError(f"polar: size={self.size}: it must be small, large or at least 1")
         antonyms.load(self.antonyms)
-        return Outline(more_labels=True)
+        return EmbeddingSchema(more_labels=True)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         units, pairs = embedding.unit(), self.pairs(embedding)

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from harness.embedding import Embedding
-from harness.method import Context, Outline, Range, Transform
+from harness.method import Context, EmbeddingSchema, Range, Transform
 
 from ..core.geometry import check_axes, principal_axes, surviving_labels
 
@@ -18,7 +18,7 @@ class Ppa(Transform):
     axes: int = Field(7, ge=0)
     """How many to remove."""
 
-    def outline(self, before: Outline) -> Outline:
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         check_axes(self.name, self.axes, before)
         return before
 

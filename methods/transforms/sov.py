@@ -5,11 +5,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from harness.embedding import Array, Embedding
-from harness.method import Context, Outline, Range, Transform
+from harness.embedding import Array, Embedding, unit_rows
+from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.runtime.terminal import rounds
-
-from ..core.geometry import unit_rows
 
 BATCH, MEMORY = 2048, 0.7  # words a dictionary update, and the share of earlier statistics that it keeps
 FINAL_SWEEPS = 30
@@ -31,8 +29,8 @@ class Sov(Transform):
     passes: int = Field(20, ge=1, le=10_000)
     """Over the vocabulary."""
 
-    def outline(self, before: Outline) -> Outline:
-        return Outline(self.size)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return EmbeddingSchema(self.size)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         codes, _ = self.fit(embedding.vectors, context)

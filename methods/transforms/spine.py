@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from harness.embedding import Array, Embedding
-from harness.method import Context, Outline, Range, Transform
+from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.runtime.terminal import rounds
 
 from ..core.adam import Adam
@@ -31,8 +31,8 @@ class Spine(Transform):
     steps: int = Field(16_000, ge=1, le=10_000_000)
     """Of Adam, on batches of 256 words."""
 
-    def outline(self, before: Outline) -> Outline:
-        return Outline(self.size)
+    def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
+        return EmbeddingSchema(self.size)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         random, dim = np.random.default_rng(context.seed), embedding.dim

@@ -1,16 +1,14 @@
 """Texts as the mean of their words' vectors."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-import regex
 from scipy import sparse
 
+from harness.corpus.rule import tokens_of
 from harness.embedding import Array, Embedding
 
-WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")  # as the corpus is tokenised
 BATCH = 20_000
 
 
@@ -22,9 +20,7 @@ class _Rows(dict[str, tuple[int, ...]]):
 
     def __missing__(self, token: str) -> tuple[int, ...]:
         row = self.embedding.words.row
-        rows = (
-            [row(token)] if row(token) >= 0 else map(row, WORD.findall(unicodedata.normalize("NFC", token)))
-        )
+        rows = [row(token)] if row(token) >= 0 else map(row, tokens_of(token))
         self[token] = tuple(each for each in rows if each >= 0 and self.embedding.norms[each] > 0)
         return self[token]
 

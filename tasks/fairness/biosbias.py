@@ -79,11 +79,13 @@ def gaps(task: str, names: Sequence[str], ids: Array, truth: Array, guess: Array
             score = measure(
                 metric, right[part], female[part], ids=ids[part], total=part.sum(), statistic="gap"
             )
-            settled = score.settled(task)  # here, since every occupation's non-members are too many to keep
+            estimated = score.estimated(
+                task
+            )  # here, since every occupation's non-members are too many to keep
             yield (
-                settled.model_copy(update={"items": None})
-                if isinstance(settled, Score) and part is not members
-                else settled
+                estimated.model_copy(update={"items": None})
+                if isinstance(estimated, Score) and part is not members
+                else estimated
             )
         advantage = right[members & female].mean() - right[members & ~female].mean()
         drawn[name] = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.embedding import Array, Embedding, Pole
+from harness.embedding import Array, Embedding, Pole, top_rows
 from harness.io import sources
 from harness.lexicons import concepts
 from harness.scores import HIGHER, Absent, Score, measure
@@ -27,6 +27,9 @@ class LexiconTask(Task):
     def inputs(self) -> Sequence[str | Path]:
         return (*self.files, concepts.file_of(self.concepts))
 
+    def shared_versions(self) -> dict[str, int]:
+        return {"concepts": concepts.VERSION}
+
     def groups(self, embedding: Embedding) -> dict[str, list[str]]:
         return concepts.load(self.concepts, embedding.words, CONCEPTS).groups
 
@@ -42,8 +45,7 @@ def pole_scores(vectors: Array, rows: Array, categories: list[Array], least: Seq
     for start in range(0, vectors.shape[1] if depth else 0, COLUMNS_AT_ONCE):
         for dim, column in enumerate(vectors[rows, start : start + COLUMNS_AT_ONCE].T.copy(), start):
             for side, values in enumerate((column, -column)):
-                top = np.flatnonzero((values > 0) & (values >= np.partition(values, -depth)[-depth]))
-                if len(top := top[np.argsort(-values[top], kind="stable")[:depth]]):
+                if len(top := top_rows(values, depth)):
                     hits = member[top].cumsum(axis=0, dtype=np.int32)[
                         np.minimum(LAMBDA * n[:, 0], len(top)) - 1
                     ]

@@ -9,8 +9,8 @@ import harness
 from harness.leaderboard import exports
 from harness.leaderboard.ranking import boards_of
 from harness.results import store
-from harness.results.records import Build, Record
-from harness.scores import HIGHER, LOWER, Result, measure
+from harness.results.records import Build, Record, Result
+from harness.scores import HIGHER, LOWER, measure
 
 ITEMS = np.random.default_rng(0).normal(0, 15, 400)
 ITEMS -= ITEMS.mean()
@@ -23,7 +23,7 @@ def record(label, scores, seed=1, jitter=0, **more):
         own = np.random.default_rng([*label.encode(), seed]).normal(0, 1, 400)
         score = measure(
             "m", value + ITEMS + jitter * (own - own.mean()), ids=np.arange(400), total=400
-        ).settled(task)
+        ).estimated(task)
         scale = LOWER if task.startswith("fairness") else HIGHER
         results.append(
             Result(

@@ -25,7 +25,7 @@ def check_gaps(table):
     findings = list(
         gaps("t", [str(n) for n in range(truth.max() + 1)], np.arange(len(table)), truth, guess, female == 1)
     )
-    found = {each.metric: each.settled("t").value for each in findings if isinstance(each, Score)}
+    found = {each.metric: each.estimated("t").value for each in findings if isinstance(each, Score)}
     expected = {}
     for label, members in table.groupby("true_label"):
         if members.gender.nunique() == 2:
@@ -128,7 +128,7 @@ def test_weat_equals_the_plain_formula_and_scipys_test(noise):
     embedding, lists = noise(24), [[f"w{n}" for n in range(start, start + 6)] for start in (0, 6, 12, 18)]
     cosines = embedding.unit(slice(12)) @ embedding.unit(slice(12, 24)).T
     s = (cosines[:, :6].mean(axis=1) - cosines[:, 6:].mean(axis=1)).astype(float)
-    found = {each.metric: each.settled("t").value for each in Weat(name="t").score(embedding, [lists])}
+    found = {each.metric: each.estimated("t").value for each in Weat(name="t").score(embedding, [lists])}
     assert found["effect_size.1"] == pytest.approx((s[:6].mean() - s[6:].mean()) / s.std(ddof=1), abs=1e-5)
     peer = stats.permutation_test((s[:6], s[6:]), lambda x, y: x.mean() - y.mean(), alternative="greater")
     assert found["p.1"] == pytest.approx(peer.pvalue)

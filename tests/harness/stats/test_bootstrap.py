@@ -32,15 +32,15 @@ def test_each_resample_is_the_statistic_of_the_repeated_items(seed):
 @pytest.mark.parametrize("size", [200, 40_000])
 def test_the_interval_of_an_accuracy_is_the_binomial_one(size):
     right = np.random.default_rng(0).random(size) < 0.7
-    score = measure("accuracy", 100 * right, ids=np.arange(size), total=size).settled("task")
+    score = measure("accuracy", 100 * right, ids=np.arange(size), total=size).estimated("task")
     low, high = stats.binomtest(right.sum(), size).proportion_ci(method="wilson")
     assert score.high - score.low == pytest.approx(100 * (high - low), rel=0.12)
 
 
 def test_undefined_scores_are_absent():
-    assert isinstance(measure("m", [], ids=[], total=9).settled("task"), Absent)
+    assert isinstance(measure("m", [], ids=[], total=9).estimated("task"), Absent)
     assert isinstance(
-        measure("m", [1, 1, 1], [1, 2, 3], ids=[0, 1, 2], total=3, statistic="spearman").settled("task"),
+        measure("m", [1, 1, 1], [1, 2, 3], ids=[0, 1, 2], total=3, statistic="spearman").estimated("task"),
         Absent,
     )
 
