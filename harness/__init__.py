@@ -8,15 +8,26 @@ from typing import TYPE_CHECKING, Any
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 if TYPE_CHECKING:
+    from .api import delete, evaluate, rescore, run, tune
     from .embedding import Embedding
     from .errors import HarnessError, InputError
-    from .pipeline.runner import evaluate, run
     from .results.comparison import compare
     from .results.gate import check
-    from .tuning.tune import tune
     from .vectors import load
 
-__all__ = ["Embedding", "HarnessError", "InputError", "check", "compare", "evaluate", "load", "run", "tune"]
+__all__ = [
+    "Embedding",
+    "HarnessError",
+    "InputError",
+    "check",
+    "compare",
+    "delete",
+    "evaluate",
+    "load",
+    "rescore",
+    "run",
+    "tune",
+]
 
 _HOMES = {
     "Embedding": "embedding",
@@ -24,10 +35,12 @@ _HOMES = {
     "InputError": "errors",
     "check": "results.gate",
     "compare": "results.comparison",
-    "evaluate": "pipeline.runner",
+    "delete": "api",
+    "evaluate": "api",
     "load": "vectors",
-    "run": "pipeline.runner",
-    "tune": "tuning.tune",
+    "rescore": "api",
+    "run": "api",
+    "tune": "api",
 }
 
 

@@ -150,6 +150,10 @@ class Embedding:
         rows = self.words.known(words)
         return rows[self.norms[rows] > 0]
 
+    def live_words(self) -> list[str]:
+        """The words whose vector is not zero."""
+        return [self.words[row] for row in np.flatnonzero(self.norms)]
+
     def unit(self, rows: Array | slice = slice(None)) -> Array:
         """These rows at unit length. Zero vectors stay zero."""
         return unit_rows(self.vectors[rows], self.norms[rows])

@@ -5,6 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from .errors import HarnessError, unknown
+from .io.source_code import source_checksum
 from .method import Method
 from .runtime.terminal import say
 from .task import Task
@@ -17,6 +18,7 @@ def _discover(group: str, built_in: str) -> dict[str, Any]:
         try:
             loaded = point.load()
             for item in loaded if isinstance(loaded, list | tuple) else [loaded]:
+                plugin_source(item if isinstance(item, type) else type(item))  # now, before any later edit
                 if found.setdefault(item.name, item) is not item:
                     raise HarnessError(f"the name {item.name!r} is taken")
         except Exception as error:
@@ -44,5 +46,19 @@ def method(name: str) -> type[Method]:
     return methods()[name.lower()]
 
 
-def refresh_leaderboard(store: Any) -> None:
-    EntryPoint("built-in", "harness.leaderboard:refresh", "harness").load()(store)
+def default_trainer() -> type[Method]:
+    """What a transform applies to, when it is named alone."""
+    return EntryPoint("built-in", "harness.methods:DEFAULT_TRAINER", "harness.methods").load()
+
+
+def unchanged() -> type[Method]:
+    """The row of outside vectors as they are."""
+    return EntryPoint("built-in", "harness.methods:UNCHANGED", "harness.methods").load()
+
+
+@cache
+def plugin_source(kind: type) -> str:
+    """A checksum of a plug-in's code. Empty for our own classes, which go by their `version`."""
+    bases = [base for base in kind.__mro__ if issubclass(base, Method | Task)]
+    foreign = [base for base in bases if base.__module__.partition(".")[0] != "harness"]
+    return source_checksum(foreign) if foreign else ""

@@ -13,6 +13,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 from .embedding import Array
 from .stats import bootstrap
 
+VERSION = 2
+
 
 def _encode(array: Array) -> str:
     np.save(buffer := io.BytesIO(), array)

@@ -1,34 +1,49 @@
-"""The leaderboard, made from MLflow alone: a page, Markdown, CSV and JSON."""
+"""Writing the leaderboard's files, from MLflow alone."""
 
+from importlib.metadata import version
 from pathlib import Path
 
 from harness.io import cache
+from harness.results import identity
+from harness.results.boards import boards_of
 from harness.results.store import Store
 
-from . import exports, page
-from .ranking import boards_of
+FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json")
 
 
 def build(out: str | Path | None = None) -> Path:
     """Write OUT/leaderboard, log it to MLflow, and return the folder."""
-    return refresh(Store(out))
+    return refresh(Store(out), always=True)
 
 
-def refresh(store: Store) -> Path:
+def refresh(store: Store, always: bool = False) -> Path:
+    """The same, unless neither the runs nor the code have changed since it was written."""
     folder = store.folder / "leaderboard"
+    stamp_file = store.state / "leaderboard"
     with store.lock:
-        boards = boards_of(store.records())
-        files = {
-            "index.html": page.render(boards, store),
-            "leaderboard.md": exports.as_markdown_page(boards),
-            "leaderboard.csv": exports.as_csv(boards),
-            "leaderboard.json": exports.as_json(boards),
-        }
-        earlier = next((run.info.run_id for run in store.search(kind="leaderboard")), None)
-        run_id = earlier or store.start("leaderboard", "leaderboard", {}, {})
-        for name, text in files.items():
-            with cache.atomic(folder / name) as draft:
-                draft.write_text(text, encoding="utf-8", newline="")
-            store.client.log_artifact(run_id, str(folder / name))
-        store.client.set_terminated(run_id)
+        run_ids = [record.run_id for record in store.summaries()]
+        stamp = cache.key(run_ids, identity.installed_code(), version("embedding-harness")).encode()
+        is_whole = all(path.exists() for path in [stamp_file, *(folder / name for name in FILES)])
+        if always or not is_whole or stamp_file.read_bytes() != stamp:
+            _write(store, run_ids, folder)
+            stamp_file.write_bytes(stamp)
     return folder
+
+
+def _write(store: Store, run_ids: list[str], folder: Path) -> None:
+    from . import exports, page
+    from .ranking import rank
+
+    rankings = [rank(board) for board in boards_of(store.records(run_ids))]
+    texts = (
+        page.render(rankings, store),
+        exports.as_markdown_page(rankings),
+        exports.as_csv(rankings),
+        exports.as_json(rankings),
+    )
+    run_id = store.find_run(kind="leaderboard") or store.start("leaderboard", "leaderboard", {}, {})
+    for name, text in zip(FILES, texts, strict=True):
+        with cache.atomic(folder / name) as draft:
+            draft.write_text(text, encoding="utf-8", newline="")
+        store.attach(run_id, folder / name)
+    store.finish(run_id)

@@ -1,220 +1,151 @@
-"""From runs to boards of ranked rows."""
+"""From a board's rows to their standings."""
 
-import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, NamedTuple
-
-import numpy as np
 
 from harness.embedding import Array
-from harness.results.records import Record, Result
-from harness.scores import Scale, Score
-from harness.stats.bootstrap import RESAMPLES
+from harness.results import points
+from harness.results.boards import Board, Row
+from harness.results.commands import command
+from harness.results.points import Pooled
+from harness.stats import intervals
+from harness.stats.intervals import Estimate
 from harness.stats.pareto import undominated
-from harness.task import QUALITY, family_of
+from harness.task import QUALITY
 
 ORDER = (*QUALITY, "interpretability", "fairness")
 RULE = (
     "Each ranked score becomes 0 to 100 points, more being better. A family is the mean of its datasets, and "
-    "overall is the mean of the families. A score that a row lacks counts as 0. Quality is the mean of "
-    "similarity, analogy, classification and categorization. Ranks carry 95% intervals from a bootstrap over "
-    "items, paired across rows, and over seeds. Noise has no bias, so read fairness beside the random row."
+    "overall is the mean of the families. Quality is the mean of similarity, analogy, classification and "
+    "categorization. A score that is undefined for a row is left out, and two rows are compared on the "
+    "families that both have. Intervals are 95%, over items, paired across rows, and over seeds."
 )
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+@dataclass(eq=False)
+class Standing:
+    """A row's points come from its own results alone. Only its rank and ties depend on other rows."""
 
-    @classmethod
-    def of(cls, draws: Array) -> "Estimate":
-        """From a value followed by its resamples."""
-        ordered, tail = np.sort(draws[1:]), len(draws) // 40
-        return cls(
-            float(draws[0]), float(min(ordered[tail], draws[0])), float(max(ordered[-1 - tail], draws[0]))
-        )
-
-
-class Pooled(NamedTuple):
-    """One score over a row's seeds."""
-
-    estimate: Estimate
+    row: Row
+    scores: dict[tuple[str, str], Pooled]  # by task id and metric
+    draws: dict[str, Array]  # by family
+    families: dict[str, Estimate]  # with "overall" and "quality"
     coverage: float
-    draws: Array | None  # of headline scores
-
-
-@dataclass
-class Row:
-    records: list[Record]  # newest first
-    scores: dict[tuple[str, str], Pooled] = field(default_factory=dict)
-    families: dict[str, Estimate] = field(default_factory=dict)  # with "overall" and "quality"
-    rank: Estimate | None = None  # None on another vocabulary
-    missing: list[str] = field(default_factory=list)
-    coverage: float = 0
+    missing: list[str]  # ranked tasks that it was not scored on
+    unranked: str  # why, or empty
+    remedy: str  # the command that would have it ranked, if there is one
+    rank: Estimate | None = None
+    tied_with: list["Standing"] = field(default_factory=list)
     on_front: bool = False
-    label: str = ""
-    pictures: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def newest(self) -> Record:
-        return self.records[0]
-
-    @property
-    def seeds(self) -> list[int]:
-        return sorted({record.seed for record in self.records})
-
-    @property
-    def command(self) -> str:
-        """The newest run's, with every seed of the row."""
-        seeds = ",".join(map(str, self.seeds))
-        return self.newest.command.replace(f" --seed {self.newest.seed} ", f" --seed {seeds} ")
-
-    @property
-    def seconds(self) -> float:
-        return fmean({record.seed: record.build.seconds for record in self.records[::-1]}.values())
+    def points(self, family: str) -> float | None:
+        return self.families[family].value if family in self.families else None
 
 
 @dataclass
-class Board:
-    title: str
-    tokens: int | None
-    words: int  # in the vocabulary that its ranked rows share
+class Ranking:
+    board: Board
+    standings: list[Standing]  # best first
     families: list[str]
-    results: dict[
-        str, Result
-    ]  # the newest of each task, which says what is comparable and which way is better
-    rows: list[Row]
+
+    @property
+    def verdict(self) -> str:
+        """What leads, and what cannot be told from it."""
+        if self.board.earlier:
+            return (
+                "These runs were scored under earlier rules. `harness rescore` brings them into the ranking."
+            )
+        ranked = [each for each in self.standings if each.rank]
+        if len(ranked) < 2:
+            return ""
+        leader = ranked[0]
+        if not leader.tied_with:
+            return f"{leader.row.label} leads every other row by more than the noise."
+        others = "; ".join(each.row.label for each in leader.tied_with)
+        return f"{leader.row.label} comes first, but cannot be told apart from: {others}."
 
 
-def _grouped(records: Iterable[Record], key: Any) -> list[list[Record]]:
-    groups = defaultdict(list)
-    for record in records:
-        groups[key(record)].append(record)
-    return list(groups.values())
+def rank(board: Board) -> Ranking:
+    standings = [_standing(row, board) for row in board.rows]
+    ranked = [each for each in standings if not each.unranked]
+    if ranked:
+        for standing, place in zip(ranked, intervals.ranks([each.draws for each in ranked]), strict=True):
+            standing.rank = place
+    standings.sort(key=_order)
+    ranked.sort(key=_order)
+    _mark_ties(ranked)
+    _mark_front(ranked)
+    found = {family for each in standings for family in each.draws}
+    families = [name for name in ORDER if name in found] + sorted(found.difference(ORDER))
+    return Ranking(board, standings, families)
 
 
-def boards_of(records: Sequence[Record]) -> list[Board]:
-    """One board a corpus, and one for all outside vectors. `records` come newest first."""
-    scored = (record for record in records if record.results)
-    boards = [
-        _board(group) for group in _grouped(scored, lambda record: record.trained and record.source_checksum)
+def _order(standing: Standing) -> tuple[bool, float, float, str]:
+    place = standing.rank.value if standing.rank else 0
+    return standing.rank is None, place, -(standing.points("overall") or 0), standing.row.label
+
+
+def _standing(row: Row, board: Board) -> Standing:
+    scores = {
+        (task, metric): pooled
+        for task, results in row.results.items()
+        for metric, pooled in points.pooled_scores(results).items()
+    }
+    counted = {task: results for task, results in row.results.items() if results[0].ranked}
+    draws = points.family_points(counted.values())
+    coverages = [
+        pooled.coverage
+        for (task, metric), pooled in scores.items()
+        if task in counted and metric in counted[task][0].headline
     ]
-    return sorted(boards, key=lambda board: -len(board.rows))
-
-
-def _board(records: list[Record]) -> Board:
-    newest: dict[str, Result] = {}
-    for result in (result for record in records for result in record.results):
-        newest.setdefault(result.task, result)
-    rows = [Row(group) for group in _grouped(records, lambda record: (record.row, record.vocabulary))]
-    shared = Counter(row.newest.vocabulary for row in rows).most_common(1)[0][0]
-    ranked = [row for row in rows if row.newest.vocabulary == shared]
-    for row in rows:
-        _pool(row, newest)
-    _name(rows)
-
-    counted: dict[str, dict[str, dict[str, Scale]]] = defaultdict(dict)  # by family, task and metric
-    for task, result in newest.items():
-        scales = {
-            metric: scale
-            for metric, scale in result.headline.items()
-            if any((task, metric) in row.scores for row in ranked)
-        }
-        if result.ranked and scales:
-            counted[family_of(task)][task] = scales
-    overall = {id(row): _summarise(row, counted) for row in rows}
-
-    table = np.round([overall[id(row)] for row in ranked], 9)
-    ranks = np.array(
-        [len(column) + 1 - np.searchsorted(np.sort(column), column, "right") for column in table.T]
-    ).T
-    for row, draws in zip(ranked, ranks, strict=True):
-        row.rank = Estimate.of(draws)
-    if "interpretability" in counted and counted.keys() & QUALITY:
-        for index in undominated(
-            [(row.families["quality"].value, row.families["interpretability"].value) for row in ranked]
-        ):
-            ranked[index].on_front = True
-    rows.sort(key=lambda row: (row.rank is None, -row.families["overall"].value, row.label))
-    families = sorted(counted, key=lambda name: ORDER.index(name) if name in ORDER else len(ORDER))
-    title = records[0].source if records[0].trained else "Outside vectors"
-    return Board(title, records[0].tokens, ranked[0].newest.words, families, newest, rows)
-
-
-def _name(rows: list[Row]) -> None:
-    """Rows that would look alike are told apart by their parameters, or else by their run."""
-    alike = defaultdict(list)
-    for row in rows:
-        record = row.newest
-        alike[
-            record.label if record.trained else f"{record.label} on {record.source}", record.vocabulary
-        ].append(row)
-    for (label, _), group in alike.items():
-        first = group[0].newest.params
-        keys = [key for key in first if any(row.newest.params.get(key) != first[key] for row in group)]
-        for row in group:
-            told = ", ".join(f"{key}={row.newest.params.get(key)}" for key in keys) or row.newest.run_id[:6]
-            row.label = label if len(group) == 1 else f"{label} [{told}]"
-
-
-def _pool(row: Row, newest: dict[str, Result]) -> None:
-    results: dict[tuple[str, int], Result] = {}
-    for record in row.records:
-        for result in (each for each in record.results if each.comparable == newest[each.task].comparable):
-            results.setdefault((result.task, record.seed), result)
-    by_seed: dict[tuple[str, str], list[Score]] = defaultdict(list)
-    for (task, _), result in sorted(results.items(), key=lambda item: item[0][1]):
-        for score in result.scores:
-            by_seed[task, score.metric].append(score)
-        for picture in result.pictures:
-            row.pictures.setdefault(picture.name, {"task": task, "data": picture.data})
-
-    seed_draws = np.random.default_rng(zlib.crc32(row.newest.row.encode())).random(
-        (RESAMPLES, len(row.seeds))
+    missing = board.missing(row)
+    remedy = ""
+    if board.earlier:
+        unranked, remedy = "scored under earlier rules", "harness rescore"
+    elif row.superseded:
+        unranked, remedy = "made by earlier code", board.command(row)
+    elif row.first.vocabulary != board.vocabulary:
+        unranked = "another vocabulary"
+    elif missing:
+        unranked, remedy = "incomplete", command(row.first, row.seeds, missing)
+    else:
+        unranked = "" if draws else "no ranked score"
+    return Standing(
+        row=row,
+        scores=scores,
+        draws=draws,
+        families=points.summarise(draws),
+        coverage=fmean(coverages) if coverages else 0,
+        missing=[result.task for result in missing],
+        unranked=unranked,
+        remedy=remedy,
     )
-    for key, scores in by_seed.items():
-        value, low, high, coverage = (
-            fmean(getattr(s, name) for s in scores) for name in ("value", "low", "high", "coverage")
-        )
-        draws, count = None, len(scores)
-        if all(score.deviations is not None for score in scores):
-            spread = np.mean([score.deviations for score in scores], axis=0, dtype=float)
-            if count > 1:
-                offsets = np.array([score.value - value for score in scores]) * (count / (count - 1)) ** 0.5
-                spread += offsets[(seed_draws[:, :count] * count).astype(int)].mean(axis=1)
-            draws = value + np.append(0, spread)
-        estimate = Estimate.of(draws) if draws is not None and count > 1 else Estimate(value, low, high)
-        row.scores[key] = Pooled(estimate, coverage, draws)
 
 
-def _summarise(row: Row, counted: dict[str, dict[str, dict[str, Scale]]]) -> Array:
-    """Fill in the row's families. Returns its overall score, followed by the resamples of that."""
-    nothing, coverages = np.zeros(1 + RESAMPLES), []
+def _mark_ties(ranked: Sequence[Standing]) -> None:
+    for index, better in enumerate(ranked):
+        for worse in ranked[index + 1 :]:
+            if _cannot_be_told_apart(better, worse):
+                better.tied_with.append(worse)
+                worse.tied_with.append(better)
 
-    def points(task: str, metric: str, scale: Scale) -> Array:
-        if (pooled := row.scores.get((task, metric))) is None:
-            row.missing.append(f"{task} {metric}")
-            return nothing
-        coverages.append(pooled.coverage)
-        return scale.points(nothing + pooled.estimate.value if pooled.draws is None else pooled.draws)
 
-    def mean(parts: list[Array]) -> Array:
-        return sum(parts, nothing) / max(len(parts), 1)
+def _cannot_be_told_apart(a: Standing, b: Standing) -> bool:
+    first, second = a.families["overall"], b.families["overall"]
+    widths = first.high - first.low + second.high - second.low
+    if a.draws.keys() == b.draws.keys() and abs(first.value - second.value) > widths:
+        return False  # no pairing widens an interval this much, and most pairs of a large board end here
+    shared = a.draws.keys() & b.draws.keys()
+    left, right = points.mean_of(a.draws, shared), points.mean_of(b.draws, shared)
+    if left is None or right is None:
+        return True
+    difference = intervals.difference(left, right)
+    return round(difference.low, 9) <= 0 <= round(difference.high, 9)
 
-    draws = {
-        family: mean(
-            [mean([points(task, *each) for each in scales.items()]) for task, scales in tasks.items()]
-        )
-        for family, tasks in counted.items()
-    }
-    draws |= {
-        "overall": mean(list(draws.values())),
-        "quality": mean([draws[name] for name in QUALITY if name in draws]),
-    }
-    row.families = {name: Estimate.of(each) for name, each in draws.items()}
-    row.coverage = fmean(coverages) if coverages else 0
-    return draws["overall"]
+
+def _mark_front(ranked: Sequence[Standing]) -> None:
+    both = [each for each in ranked if {"quality", "interpretability"} <= each.families.keys()]
+    pairs = [(each.families["quality"].value, each.families["interpretability"].value) for each in both]
+    for index in undominated(pairs):
+        both[index].on_front = True

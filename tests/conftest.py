@@ -1,3 +1,5 @@
+import importlib
+import json
 import os
 import shutil
 import subprocess
@@ -9,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import harness
+from harness import registry
 from harness.corpus import Corpus
 from harness.embedding import Embedding
 from harness.io import sources
@@ -81,6 +84,58 @@ def out(tmp_path, empty_store):
 def quick(lee, out):
     """Options for a run of a fraction of a second."""
     return {"config": "starter", "corpus": lee, "threads": 1, "out": out, "set": {"dim": 16, "epochs": 2}}
+
+
+@pytest.fixture
+def boards(out):
+    """What leaderboard.json says now."""
+    return lambda folder=out: json.loads((folder / "leaderboard/leaderboard.json").read_text())["boards"]
+
+
+@pytest.fixture
+def pairs(write):
+    """Writes a similarity set of words that the Lee corpus has. Each `variant` rates them otherwise."""
+    text = "police army government minister people year week day man fire water world city country"
+    text += " president israel australia sydney attack security force leader time group state"
+    words = text.split()
+
+    def pairs(name="pairs.csv", variant=0):
+        listed = [(a, b) for index, a in enumerate(words) for b in words[index + 1 : index + 4]]
+        ratings = np.random.default_rng(variant).permutation(len(listed))
+        return write(
+            name, "".join(f"{a},{b},{rating}\n" for (a, b), rating in zip(listed, ratings, strict=True))
+        )
+
+    return pairs
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """Installs a method from its source, as another package would. Call it again to edit it."""
+    site = tmp_path / "site"
+    (site / "extra-1.dist-info").mkdir(parents=True)
+    (site / "extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1")
+    (site / "extra-1.dist-info/entry_points.txt").write_text("[harness.methods]\nextra = extra:Extra")
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def forget():
+        for name in "extra", "neighbour":
+            sys.modules.pop(name, None)
+        importlib.invalidate_caches()
+        registry.methods.cache_clear()
+
+    def plugin(body, neighbour=""):
+        (site / "neighbour.py").write_text(neighbour)
+        (site / "extra.py").write_text(
+            "import pathlib\nfrom neighbour import *\nfrom harness.method import Transform\n"
+            "class Extra(Transform):\n    name, citation = 'extra', 'none'\n"
+            f"    def apply(self, embedding, context):\n        {body}\n"
+        )
+        forget()
+
+    yield plugin
+    forget()
 
 
 @pytest.fixture

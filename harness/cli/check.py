@@ -28,7 +28,7 @@ def check(
     """Rerun a baseline from scratch, and exit with 1 if a score fell by more than seed noise explains."""
     from ..results import gate
 
-    verdict = gate.check(baseline, method, task, update=update, **o.gathered(context))
+    verdict = gate.check(baseline, method or None, task or None, update=update, **o.gathered(context))
     if as_json:
         output.print_json(verdict.to_json())
     elif verdict.findings:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from . import output
 
 if TYPE_CHECKING:
     from ..embedding import Embedding, Pole
+    from ..task import Suite
     from ..vectors.poles import Reader
 
 
@@ -26,8 +28,8 @@ def inspect(
 
     if [word, dim, concept].count(None) != 2:
         raise InputError("give one of --word, --dim and --concept")
-    embedding = _open(source, out)
-    reader = Reader(embedding, concepts_at_hand())
+    embedding, suite = _open(source, out)
+    reader = Reader(embedding, concepts_at_hand(suite))
     strengths: dict[Pole, str]
     if word is not None:
         if (row := embedding.words.row(word)) < 0:
@@ -42,29 +44,31 @@ def inspect(
         strengths = _poles_of(str(concept), reader)
     rows = []
     for pole, strength in strengths.items():
-        label, words = reader.label(pole), reader.top_words(pole, top)
-        marked = ", ".join(word + "*" * taught for word, taught in words)
-        rows.append([str(pole), label.name + " (inferred)" * label.inferred, marked, strength])
-    output.table(["pole", "label", "top words", "strength" * (dim is None)], rows, left=3)
+        label = reader.label(pole)
+        words = ", ".join(f"{word}*" if taught else word for word, taught in reader.top_words(pole, top))
+        rows.append(
+            [str(pole), f"{label.name} (inferred)" if label.inferred else label.name, words, strength]
+        )
+    output.table(["pole", "label", "top words", "strength" if dim is None else ""], rows, left=3)
     say("* taught to this pole; the others were discovered. Strength is in standard deviations.", "dim")
 
 
-def _open(source: str, out: Path) -> "Embedding":
+def _open(source: str, out: str) -> tuple["Embedding", "Suite"]:
     from .. import vectors
+    from ..io import outputs
+    from ..results import lookup
     from ..results.store import Store
 
-    if (
-        source.startswith("hf:")
-        or Path(source).expanduser().is_file()
-        or (not (out / "mlflow.db").exists() and "." in source)
-    ):
-        return vectors.load(source)
+    has_store = (outputs.out_folder(out) / outputs.DATABASE).exists() or "MLFLOW_TRACKING_URI" in os.environ
+    if source.startswith("hf:") or Path(source).expanduser().is_file() or ("." in source and not has_store):
+        return vectors.load(source), "standard"
     store = Store(out, create=False)
-    record = store.find(source)
+    record = lookup.runs_named(source, store.summaries())[-1]
+    say(f"Run {record.run_id[:8]}: {record.label} from {record.source}, seed {record.seed}.", "dim")
     if record.vectors_file:
-        return vectors.load(record.vectors_file)
-    with store.embedding_file(record.run_id) as path:
-        return vectors.load(path)
+        return vectors.load(lookup.outside_vectors(record).path), record.suite
+    with store.embedding_file(record) as path:
+        return vectors.load(path), record.suite
 
 
 def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:

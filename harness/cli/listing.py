@@ -6,53 +6,92 @@ from ..errors import unknown
 from . import options as o
 from . import output
 
-LISTS = ["methods", "tasks", "configs", "runs"]
-
 
 def show(
-    what: Annotated[str, Argument(help="methods, tasks, configs, runs, or one method's name.")] = "methods",
+    what: Annotated[
+        str, Argument(help="methods, tasks, configs, runs, studies, or one method's name.")
+    ] = "methods",
     out: o.Out = o.OUT,
 ) -> None:
     """Show what there is to choose from, or a method's parameters."""
+    match what:
+        case "methods":
+            _methods()
+        case "tasks" | "datasets":
+            _tasks()
+        case "configs":
+            _configs()
+        case "runs":
+            _runs(out)
+        case "studies":
+            _studies(out)
+        case _:
+            _parameters(what)
+
+
+def _methods() -> None:
     from .. import registry
     from ..method import Trainer
+
+    rows = [
+        [name, "trainer" if issubclass(kind, Trainer) else "transform", (kind.__doc__ or "").split("\n")[0]]
+        for name, kind in registry.methods().items()
+    ]
+    output.table(["method", "kind", ""], rows, left=3)
+
+
+def _tasks() -> None:
+    from .. import registry
+
+    rows = [
+        [name, ", ".join(task.headline) + ("" if task.ranked else " (unranked)"), task.credit, task.licence]
+        for name, task in registry.tasks().items()
+    ]
+    output.table(["task", "headline", "credit", "licence"], rows, left=4)
+
+
+def _configs() -> None:
     from ..pipeline import config
 
-    if what == "methods":
-        rows = [
-            [
-                name,
-                "trainer" if issubclass(kind, Trainer) else "transform",
-                (kind.__doc__ or "").split("\n")[0],
-            ]
-            for name, kind in registry.methods().items()
-        ]
-        output.table(["method", "kind", ""], rows, left=3)
-    elif what in ("tasks", "datasets"):
-        rows = [
-            [name, ", ".join(task.headline) + " (unranked)" * (not task.ranked), task.credit, task.licence]
-            for name, task in registry.tasks().items()
-        ]
-        output.table(["task", "headline", "credit", "licence"], rows, left=4)
-    elif what == "configs":
-        texts = {name: (config.NAMED / f"{name}.toml").read_text(encoding="utf-8") for name in config.names()}
-        output.table(
-            ["config", ""], [[name, text.split("\n")[0].lstrip("# ")] for name, text in texts.items()], left=2
-        )
-    elif what == "runs":
-        from ..results.store import Store
+    texts = {name: (config.NAMED / f"{name}.toml").read_text(encoding="utf-8") for name in config.names()}
+    output.table(
+        ["config", ""], [[name, text.split("\n")[0].lstrip("# ")] for name, text in texts.items()], left=2
+    )
 
-        records = Store(out, create=False).records()
-        rows = [
-            [each.run_id, each.label, each.source, str(each.seed), str(len(each.results))] for each in records
-        ]
-        output.table(["run", "row", "input", "seed", "tasks"], rows, left=3)
-    elif kind := registry.methods().get(what):
-        fields = kind.model_fields.items()
-        rows = [
-            [name, str(field.default), "yes" * (name in kind.space), field.description or ""]
-            for name, field in fields
-        ]
-        output.table(["parameter", "default", "tuned", ""], rows, left=4, title=f"{what} ({kind.citation})")
-    else:
-        raise unknown("list", what, [*LISTS, *registry.methods()])
+
+def _runs(out: str) -> None:
+    from ..results.identity import installed_code, is_superseded
+    from ..results.store import Store
+
+    installed = installed_code()
+    rows = []
+    for record in reversed(Store(out, create=False).summaries()):
+        marks = []
+        if any(is_superseded(result.code, installed) for result in record.results):
+            marks.append("earlier rules")
+        if is_superseded(record.code, installed):
+            marks.append("earlier code")
+        counts = [str(record.seed), str(len(record.results))]
+        rows.append([record.run_id, record.label, record.source, *counts, ", ".join(marks)])
+    output.table(["run", "row", "input", "seed", "tasks", ""], rows, left=3)
+
+
+def _studies(out: str) -> None:
+    from ..io.outputs import out_folder
+    from ..tuning import storage
+
+    for folder in storage.folders(out_folder(out)):
+        rows = [trial.cells() for trial in storage.trials_of(storage.load(folder))]
+        output.table(["setting", "quality", "interpretability"], rows, title=folder.name)
+
+
+def _parameters(name: str) -> None:
+    from .. import registry
+
+    if not (kind := registry.methods().get(name)):
+        raise unknown("list", name, ["methods", "tasks", "configs", "runs", "studies", *registry.methods()])
+    rows = [
+        [key, str(field.default), "yes" if key in kind.space else "", field.description or ""]
+        for key, field in kind.model_fields.items()
+    ]
+    output.table(["parameter", "default", "tuned", ""], rows, left=4, title=f"{name} ({kind.citation})")

@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
+from typer import Exit
 
-from ..io.escaping import printable
+from ..io.escaping import as_command, printable
 from ..runtime.terminal import say, stdout
+from .options import OUT
 
 if TYPE_CHECKING:
-    from ..results.records import Record, Report
+    from ..results.records import Record
+    from ..results.report import Report
 
 ROWS_A_TABLE = 4  # embeddings side by side
 
@@ -37,55 +41,39 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def _cells(record: "Record", alone: bool) -> dict[tuple[str, str], list[str]]:
-    cells: dict[tuple[str, str], list[str]] = {}
-    for result in record.results:
-        cells |= {
-            (result.task, each.metric): ["absent"] for each in result.absent if each.metric in result.shown
-        }
-        for each in (score for score in result.scores if score.metric in result.shown):
-            spread = [f"{each.value:.2f}", f"{each.low:.1f} to {each.high:.1f}", f"{each.coverage:.0%}"]
-            cells[result.task, each.metric] = (
-                spread if alone else [f"{each.value:.1f} ±{(each.high - each.low) / 2:4.1f}"]
-            )
-    return cells
+def finish(report: "Report", out: str, as_json: bool) -> NoReturn:
+    """Print a report, and exit with its status."""
+    if as_json:
+        print_json(report.to_json())
+    else:
+        scores(report.records)
+    remarks(report)
+    if report.results:
+        ui = as_command(["harness", "ui"] if out == OUT else ["harness", "ui", "--out", out])
+        say(f"Leaderboard: {Path(out, 'leaderboard', 'index.html')}. Runs side by side: {ui}")
+    raise Exit(report.exit_status)
 
 
 def scores(records: Sequence["Record"]) -> None:
-    for start in range(0, len(records), ROWS_A_TABLE):
-        some, alone = records[start : start + ROWS_A_TABLE], len(records) == 1
-        seeded = len({record.seed for record in records}) > 1
-        names = [record.label + f", seed {record.seed}" * seeded for record in some]
-        columns = [_cells(record, alone) for record in some]
-        lower = {
-            (r.task, m)
-            for record in some
-            for r in record.results
-            for m in r.shown
-            if r.shown[m].direction < 0
-        }
-        order = {result.task: index for index, result in enumerate(some[0].results)}
-        keys = sorted(
-            dict.fromkeys(key for column in columns for key in column), key=lambda key: order.get(key[0], 0)
-        )
-        rows = [
-            [
-                key[0],
-                key[1] + " ↓" * (key in lower),
-                *(cell for column in columns for cell in column.get(key, [""])),
-            ]
-            for key in keys
-        ]
-        rows += [
-            ["size", "words x dim", *(f"{record.words:,} x {record.dim}" for record in some)],
-            ["", "bytes a word", *(f"{record.bytes_per_word:,.0f}" for record in some)],
-            ["training", "seconds", *(f"{record.build.seconds:.1f}" for record in some)],
-            ["", "peak MB", *(f"{record.build.peak_mb:,.0f}" for record in some)],
-            ["MLflow", "run", *(record.run_id[:8] for record in some)],
-        ]
-        table(["task", "metric", *names, *(["95% interval", "coverage"] if alone else [])], rows, left=2)
+    """A column a row of the leaderboard, with its seeds pooled."""
+    from .columns import columns_of
+
+    columns = columns_of(records)
+    for start in range(0, len(columns), ROWS_A_TABLE):
+        some = columns[start : start + ROWS_A_TABLE]
+        lines = dict.fromkeys(line for column in some for line in column.scores)
+        tasks = list(dict.fromkeys(task for task, _ in lines))
+        ordered = sorted(lines, key=lambda line: (line[0] == "points", tasks.index(line[0])))
+        ordered += dict.fromkeys(line for column in some for line in column.facts)
+        if len(columns) == 1:
+            headers = [some[0].label, "95% interval", "coverage"]
+            rows = [[*line, *some[0].in_full(line)] for line in ordered]
+        else:
+            headers = [column.label for column in some]
+            rows = [[*line, *(column.in_short(line) for column in some)] for line in ordered]
+        table(["task", "metric", *headers], rows, left=2)
     if any(record.results for record in records):
-        say("↓ lower is better." + " ± half of the 95% interval." * (len(records) > 1), "dim")
+        say("↓ lower is better." + (" ± half of the 95% interval." if len(columns) > 1 else ""), "dim")
 
 
 def remarks(report: "Report") -> None:

@@ -1,6 +1,5 @@
-from typer import Context, Exit
+from typer import Context
 
-from ..runtime.terminal import say
 from . import options as o
 from . import output
 
@@ -22,15 +21,7 @@ def run(
     as_json: o.Json = False,
 ) -> None:
     """Make embeddings, score them, and log them to MLflow. Run it again to resume."""
-    from ..pipeline import runner
+    from .. import api
 
-    report = runner.run(method, task or "all", save=save, **o.gathered(context))
-    if as_json:
-        output.print_json(report.to_json())
-    else:
-        output.scores(report.records)
-    output.remarks(report)
-    if report.results:
-        where = "" if out == o.OUT else f" --out {out}"
-        say(f"Leaderboard: {out / 'leaderboard' / 'index.html'}. Runs side by side: harness ui{where}")
-    raise Exit(report.exit_status)
+    report = api.run(method or None, task or "all", save=save, **o.gathered(context))
+    output.finish(report, out, as_json)

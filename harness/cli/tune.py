@@ -29,28 +29,29 @@ def tune(
     as_json: o.Json = False,
 ) -> None:
     """Find the most interpretable setting whose quality stays within a budget. Run it again to go on."""
-    from ..tuning import tune as tuning
+    from .. import api
 
-    study = tuning.tune(
+    study = api.tune(
         method, trials, task or "all", budget=budget, pareto=pareto, save=save, **o.gathered(context)
     )
     if as_json:
         output.print_json(study.to_json())
     else:
         rows = []
-        for trial in [study.baseline, *sorted(study.trials, key=lambda trial: list(trial.params.values()))]:
+        in_order = sorted(study.trials, key=lambda trial: list(trial.params.values()))
+        for trial in [study.baseline, study.defaults, *in_order]:
             marks = {
+                "baseline": trial is study.baseline,
+                "defaults": trial is study.defaults,
                 "chosen": trial is study.winner,
                 "front": trial in study.front,
-                "failed": bool(trial.error),
             }
-            scores = ["", ""] if trial.error else [f"{trial.quality:.2f}", f"{trial.interpretability:.2f}"]
-            rows.append([trial.label, ", ".join(name for name in marks if marks[name]), *scores])
-        output.table(
-            ["setting", "", "quality", "concept recall"], rows, left=2, title="On the development items"
-        )
+            rows.append([*trial.cells(), ", ".join(name for name in marks if marks[name])])
+        output.table(["setting", "quality", "interpretability", ""], rows, title="On the development items")
         output.scores(study.report.records)
     output.remarks(study.report)
+    if study.kept_defaults:
+        say("No trial beat the defaults by more than the noise, so they are kept.")
     if study.winner:
         say(f"Chosen: {study.winner.label}. Reproduce it with: harness run --config {study.config}")
     else:

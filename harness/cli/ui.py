@@ -1,8 +1,9 @@
 import os
+import subprocess
 import sys
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from ..runtime.terminal import say
 from . import options as o
@@ -27,6 +28,9 @@ def ui(out: o.Out = o.OUT, port: Annotated[int, Option(min=1, max=65535)] = 5000
         "--workers",
         "1",
     ]
-    server += ["--artifacts-destination", str(store.folder / "artifacts")]
+    server += ["--artifacts-destination", str(store.artifacts)]
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"  # several processes that nothing here needs
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "mlflow", *server])
+    command = [sys.executable, "-P", "-m", "mlflow", *server]
+    if os.name == "nt":  # there, exec leaves the server running behind the prompt, deaf to Ctrl-C
+        raise Exit(subprocess.call(command))
+    os.execv(sys.executable, command)

@@ -1,8 +1,9 @@
 """A corpus: text tokenised once into memory-mapped ids, where id 0 is the most frequent word."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..embedding import Array
 from ..errors import InputError
-from ..io import cache
+from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..runtime.terminal import progress
 from .text import find_files, read_prose
@@ -28,16 +29,16 @@ RENUMBER_TOKENS = 1 << 22
 class Corpus:
     name: str
     checksum: str
-    files: tuple[Path, ...]
+    files: Mapping[Path, inputs.Stamp]  # as they were when they were hashed
 
     @classmethod
     def find(cls, names: Sequence[str]) -> "Corpus":
-        files = find_files(names)
+        files = {file: inputs.stamp(file) for file in find_files(names)}
         sums = [cache.checksum(file) for file in files]
         name = ", ".join(Path(name).absolute().name for name in names[:3]) + (", ..." if names[3:] else "")
-        return cls(name, sums[0] if len(sums) == 1 else cache.key(sums), tuple(files))
+        return cls(name, sums[0] if len(sums) == 1 else cache.key(sums), files)
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return cache.entry(cache.root() / "corpora" / cache.key(self.checksum, VERSION), self._tokenise)
 
@@ -72,6 +73,7 @@ class Corpus:
             for path in self.files:
                 for ids in _scan_file(path, tokeniser, advance):
                     out.write(ids.data)
+        inputs.refuse_changed(self.files)
         if not tokeniser.size:
             raise InputError(f"{self.name}: the corpus is empty: it holds no letters or digits")
 

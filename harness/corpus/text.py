@@ -11,7 +11,7 @@ from typing import IO
 from xml.etree.ElementTree import ParseError
 
 from ..errors import InputError
-from ..io import sources
+from ..io import outputs, sources
 from ..io.files import SAMPLE_BYTES, encoding_of, open_bytes
 
 PIECE = 1 << 19  # characters read at a time, so a line of any length fits in memory
@@ -29,24 +29,32 @@ def find_files(names: Sequence[str]) -> list[Path]:
     """The files behind paths, folders, globs and built-in names, each once."""
     files: list[Path] = []
     for name in names:
-        path = Path(name).expanduser()
-        if name in NAMED and not path.is_file():
-            files += map(sources.fetch, NAMED[name])
-            continue
-        matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
-        found = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]
-        if not found:
-            raise InputError(
-                f"{name}: {'the folder holds no files' if matches else 'no such file or folder'}"
-            )
-        files += found
+        files += map(sources.fetch, NAMED[name]) if name in NAMED else _users_files(name)
     return list(dict.fromkeys(file.absolute() for file in files))
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if not path.name.startswith("."):
-            yield from _walk(path) if path.is_dir() else [path]
+def _users_files(name: str) -> list[Path]:
+    path = Path(name).expanduser()
+    matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
+    if not matches:
+        raise InputError(f"{name}: no such file or folder")
+    files = [file for match in matches if not outputs.is_within_output(match) for file in _walk(match)]
+    if not files and path.is_file():
+        raise InputError(f"{name}: vectors or results, not text to train on")
+    if not files:
+        raise InputError(f"{name}: holds no files of text")
+    return files
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if outputs.is_output(path):
+        return
+    if not path.is_dir():
+        yield path
+        return
+    for child in sorted(path.iterdir()):
+        if not child.name.startswith("."):
+            yield from _walk(child)
 
 
 def read_prose(path: Path, file: IO[bytes]) -> Iterator[str]:

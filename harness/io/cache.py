@@ -5,8 +5,9 @@ import json
 import os
 import shutil
 import uuid
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,31 @@ from platformdirs import user_cache_path
 from ..errors import InputError
 
 DEFAULT_ROOT = user_cache_path("embedding-harness")
+MANIFEST = ".manifest"
+CHECKED_BYTES = 4 << 20  # at each end of a cached file
+
+_scratch: Path | None = None
+
+
+def home() -> Path:
+    """The user's cache, which also holds the downloads."""
+    return Path(os.environ.get("HARNESS_CACHE") or DEFAULT_ROOT).expanduser().absolute()
 
 
 def root() -> Path:
-    return Path(os.environ.get("HARNESS_CACHE") or DEFAULT_ROOT).expanduser().absolute()
+    """Where computed results go."""
+    return _scratch or home()
+
+
+@contextmanager
+def using(folder: Path) -> Iterator[None]:
+    """Keep computed results in `folder` for the while."""
+    global _scratch
+    before, _scratch = _scratch, folder
+    try:
+        yield
+    finally:
+        _scratch = before
 
 
 def key(*parts: Any) -> str:
@@ -52,24 +74,57 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _manifest(folder: Path) -> bytes:
+    """Each file's size and a checksum of its ends, which show a cut or a lost file at little cost."""
+    found = {}
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith("."):
+            size = path.stat().st_size
+            with path.open("rb") as file:
+                start = file.read(CHECKED_BYTES)
+                file.seek(max(len(start), size - CHECKED_BYTES))
+                found[path.name] = size, zlib.crc32(file.read(), zlib.crc32(start))
+    return json.dumps(found).encode()
+
+
+def is_whole(folder: Path) -> bool:
+    try:
+        return (folder / MANIFEST).read_bytes() == _manifest(folder)
+    except OSError:
+        return False
+
+
+def discard(folder: Path) -> None:
+    """Have the next `entry` build it again."""
+    (folder / MANIFEST).unlink(missing_ok=True)
+
+
 def entry(folder: Path, build: Callable[[Path], object]) -> Path:
-    """Return `folder`, which `build` fills if it is missing. Only one process builds it."""
-    if folder.exists():
+    """Return `folder`, which `build` fills if it is missing or damaged. Only one process builds it."""
+    if is_whole(folder):
+        with suppress(OSError):  # the time of last use only guides pruning
+            os.utime(folder)
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            draft = folder.with_suffix(".draft")
-            shutil.rmtree(draft, ignore_errors=True)  # left by a killed process
-            draft.mkdir()
-            try:
-                build(draft)
-                for file in draft.iterdir():
-                    _flush(file)
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+        if not is_whole(folder):
+            _build_entry(folder, build)
     return folder
+
+
+def _build_entry(folder: Path, build: Callable[[Path], object]) -> None:
+    draft = folder.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)  # left by a killed process
+    draft.mkdir()
+    try:
+        build(draft)
+        (draft / MANIFEST).write_bytes(_manifest(draft))
+        for file in draft.iterdir():
+            _flush(file)
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def remember(kind: str, name: str, compute: Callable[[], Any]) -> Any:

@@ -1,7 +1,10 @@
 """Keeping users' text as text, wherever it is written."""
 
 import html
+import os
 import re
+import shlex
+import subprocess
 from collections.abc import Iterable, Sequence
 
 
@@ -13,6 +16,15 @@ def printable(text: str) -> str:
 def as_cell(text: str) -> str:
     """Keep a spreadsheet from taking text for a formula."""
     return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
+
+
+def from_cell(text: str) -> str:
+    return text[1:] if as_cell(text[1:]) == text else text
+
+
+def as_command(words: Sequence[str]) -> str:
+    """A command line, quoted for this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def as_markdown(text: str) -> str:

@@ -1,6 +1,7 @@
 """Public data files, by name: from the HARNESS_DATA mirror, else the cache, else a checked download."""
 
 import os
+import time
 from functools import cache as memoize
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import NamedTuple
 
 from ..errors import Unavailable
 from ..runtime.terminal import say
-from . import cache
+from . import cache, inputs
 
 BUNDLED = Path(__file__).parents[1] / "lexicons" / "bundled"
+PAUSES = (0, 1, 4)  # seconds before each try of a download
 
 
 class Source(NamedTuple):
@@ -22,7 +24,7 @@ class Source(NamedTuple):
     def matches(self, path: Path) -> bool:
         kind, expected = self.checksum.split(":")
         if kind != "rows":
-            return cache.checksum(path, kind) == expected
+            return _checksum(path, kind, inputs.stamp(path)) == expected
         from pyarrow import ArrowInvalid, parquet
 
         try:  # a parquet file at a pinned revision, for which no checksum is published
@@ -32,9 +34,24 @@ class Source(NamedTuple):
 
 
 @memoize
+def _checksum(path: Path, algorithm: str, stamp: inputs.Stamp) -> str:
+    """Many tasks share a file, which is read once while it stays unchanged."""
+    return cache.checksum(path, algorithm)
+
+
+def checksum(name: str) -> str:
+    path = fetch(name)
+    return _checksum(path, "sha256", inputs.stamp(path))
+
+
+def downloads() -> Path:
+    return cache.home() / "data"
+
+
+@memoize
 def catalogue() -> dict[str, list[Source]]:
     table: dict[str, list[Source]] = {}
-    for line in Path(__file__).with_name("sources.tsv").read_text().splitlines()[1:]:
+    for line in Path(__file__).with_name("sources.tsv").read_text(encoding="utf-8").splitlines()[1:]:
         name, checksum, address = line.split("\t")
         table.setdefault(name, []).append(Source(checksum, address))
     return table
@@ -49,16 +66,19 @@ def names_under(prefix: str) -> tuple[str, ...]:
 
 
 def locate(name: str) -> Path | None:
-    """The file if it is on this machine. Raises `Unavailable` if its content is wrong."""
-    mirror = os.environ.get("HARNESS_DATA")
-    for folder in [*([Path(mirror).expanduser()] if mirror else []), cache.root() / "data"]:
-        if (path := folder / name).is_file():
-            if any(source.matches(path) for source in catalogue()[name]):
-                return path.absolute()
-            expected = catalogue()[name][0]
+    """The file if it is on this machine. A damaged download counts as missing, and a mirror's as a fault."""
+    forms = catalogue()[name]
+    if mirror := os.environ.get("HARNESS_DATA"):
+        path = Path(mirror).expanduser().absolute() / name
+        if path.is_file():
+            if any(form.matches(path) for form in forms):
+                return path
             raise Unavailable(
-                f"{path} fails its check ({expected.checksum}). Replace it with {expected.address}"
+                f"{path} fails its check ({forms[0].checksum}). Replace it with {forms[0].address}"
             )
+    path = downloads() / name
+    if path.is_file() and any(form.matches(path) for form in forms):
+        return path
     return None
 
 
@@ -77,25 +97,39 @@ def fetch(name: str | Path) -> Path:
 
 
 def _download(name: str) -> Path:
-    target = cache.root() / "data" / name
+    target = downloads() / name
     online = [source for source in catalogue()[name] if source.address]
     problems = []
     if offline():
         problems.append("HARNESS_OFFLINE forbids downloads")
     else:
-        import pooch
-
         for source in online:
-            say(f"Downloading {source.address}")
             try:
-                with cache.atomic(target) as draft:
-                    pooch.HTTPDownloader(timeout=30)(source.address, str(draft), None)
-                    if not source.matches(draft):
-                        raise OSError(f"what arrived is not the expected file ({source.checksum})")
-                return target
+                return _download_with_retries(source, target)
             except OSError as error:
                 problems.append(f"the download failed: {error}")
+    state = "fails its check" if target.exists() else "is missing"
     raise Unavailable(
-        f"{name} is missing and {'; '.join(problems)}. Save {online[0].address} as {target}, "
+        f"{name} {state} and {'; '.join(problems)}. Save {online[0].address} as {target}, "
         f"or as {name} under the folder that HARNESS_DATA names."
     )
+
+
+def _download_with_retries(source: Source, target: Path) -> Path:
+    import pooch
+
+    for pause in PAUSES:
+        time.sleep(pause)
+        say(f"Downloading {source.address}")
+        try:
+            with cache.atomic(target) as draft:
+                pooch.HTTPDownloader(timeout=30)(source.address, str(draft), None)
+                if not source.matches(draft):
+                    raise OSError(f"what arrived is not the expected file ({source.checksum})")
+            return target
+        except OSError as error:
+            failure = error
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if status in (401, 403, 404, 410):  # asking again will not change the answer
+                break
+    raise failure

@@ -1,6 +1,5 @@
 """Typed configs, from a named or a user's TOML file, and the request that a command makes of one."""
 
-import glob
 import tomllib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -11,21 +10,33 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ..errors import InputError, unknown
 from ..io.files import read_text
+from ..io.inputs import anchor
 from ..runtime.threads import usable_cores
 from ..task import Suite
+from .settings import Layer, explain
 
 NAMED = Path(str(files("harness.configs") / "starter.toml")).parent
-FILE_KEYS = ("concepts", "antonyms")  # parameters that may name a file
+COMMON = "common"  # as --vocabulary: the words that all rows share
 
 
-def _as_list(value: Any) -> Any:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return list(value) if isinstance(value, Sequence) else [value]
+def names_in(value: Any) -> list[Any]:
+    """A list, from one item, a list, or names with commas between them."""
+    items = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
+    names = []
+    for item in items:
+        if isinstance(item, str):
+            names += [part.strip() for part in item.split(",") if part.strip()]
+        else:
+            names.append(item)
+    return names
 
 
-def _as_paths(value: Any) -> Any:
-    return [str(path) for path in ([value] if isinstance(value, str | Path) else value)]
+def _as_texts(value: Any) -> list[str]:
+    return [str(value)] if isinstance(value, str | Path) else [str(each) for each in value]
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
 
 
 def _flat(table: Any) -> Any:
@@ -34,48 +45,57 @@ def _flat(table: Any) -> Any:
         return table
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        inner = value.items() if isinstance(value, Mapping) else [("", value)]
-        flat |= {
-            f"{key}.{name}".rstrip("."): str(each) if isinstance(each, Path) else each for name, each in inner
-        }
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{name}": _as_text(each) for name, each in value.items()}
+        else:
+            flat[key] = _as_text(value)
     return flat
 
 
+Name = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
 Settings = Annotated[dict[str, Any], BeforeValidator(_flat)]
-Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_as_list)]
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(names_in)]
 
 
-class Row(BaseModel):
-    """One line of a leaderboard: a chain of methods, with parameters of its own."""
+class MethodEntry(BaseModel):
+    """A chain of methods with parameters of its own, which becomes a row of the leaderboard."""
 
     model_config = ConfigDict(extra="forbid")
     method: str
     set: Settings = {}
     seeds: Seeds = []  # in place of the config's
+    tuned: bool = False
 
 
-def _as_rows(value: Any) -> Any:
-    return [{"method": row} if isinstance(row, str) else row for row in _as_list(value)]
+def _as_entries(value: Any) -> list[Any]:
+    return [{"method": entry} if isinstance(entry, str) else entry for entry in names_in(value)]
 
 
-class Config(BaseModel):
+class ConfigFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: str = ""  # what to pass as --config
+    extends: str = ""
     suite: Suite = "standard"
-    methods: Annotated[list[Row], BeforeValidator(_as_rows)] = []
-    tasks: Annotated[list[str], BeforeValidator(_as_list)] = []
-    corpus: Annotated[list[str], BeforeValidator(_as_paths)] = []
-    vectors: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
-    vocabulary: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
+    methods: Annotated[list[MethodEntry], BeforeValidator(_as_entries)] = []
+    tasks: Annotated[list[str], BeforeValidator(_as_texts)] = []
+    corpus: Annotated[list[Name], BeforeValidator(_as_texts)] = []
+    vectors: Name | None = None
+    vocabulary: Name | None = None
     seeds: Seeds = [1]
     threads: int | None = Field(default=None, ge=1, le=1024)
     checkpoint_seconds: float = Field(default=60, ge=0)
     set: Settings = {}
     grid: Annotated[dict[str, list[Any]], BeforeValidator(_flat)] = {}
 
-    # Derived while loading.
-    inherited: list[dict[str, Any]] = []  # the `set` tables of the configs that it extends, oldest first
+
+class Config(ConfigFile):
+    """A file laid over those that it extends. Users' paths are absolute; a bare name is built in."""
+
+    name: str = ""  # what to pass as --config
+    named_base: str = "standard"  # the nearest named config that it extends, or itself
+    files: list[Path] = []  # the user's, among it and those that it extends
+    layers: list[Layer] = []  # their `set` tables, oldest first
+    folders: dict[str, Path | None] = {}  # for each key, the folder of the user's file that gave it
     corpus_named: bool = False
 
 
@@ -97,101 +117,91 @@ def names() -> list[str]:
     return sorted(path.stem for path in NAMED.glob("*.toml"))
 
 
-def explain(error: ValidationError, known: Sequence[str] = ()) -> str:
-    first = error.errors()[0]
-    key = str(first["loc"][0]) if first["loc"] else ""
-    if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-        return str(unknown("key", key, known))
-    return f"{key}={first['input']!r}: {first['msg'].removeprefix('Value error, ')}".removeprefix("=")
-
-
-def load(name: str | Path, seen: tuple[Path, ...] = ()) -> Config:
+def load(name: str | Path, has_input: bool = False, seen: tuple[Path, ...] = ()) -> Config:
     """A named config or a TOML file. What a file leaves out comes from the config that it `extends`."""
-    named = str(name) in names()
-    path = NAMED / f"{name}.toml" if named else Path(name).expanduser()
-    if not path.exists() and not path.suffix:
+    is_named = str(name) in names()
+    path = NAMED / f"{name}.toml" if is_named else Path(name).expanduser().absolute()
+    if not path.is_file() and not path.suffix:
         raise unknown("config", str(name), names())
     if path.resolve() in seen:
         raise InputError(f"{path}: the configs extend each other in a circle")
-    text = read_text(path, limit=1 << 20)
-    try:
-        table = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
-    own_text = table.keys() & {"corpus", "vectors"}
-    parent = str(table.pop("extends", "" if named else "standard" if own_text else "starter"))
-    try:
-        config = Config.model_validate(table)
-    except ValidationError as error:
-        known = sorted(Config.model_fields.keys() - {"name", "inherited", "corpus_named"} | {"extends"})
-        raise InputError(
-            f"{path}{line_of(str(error.errors()[0]['loc'][0]), text)}: {explain(error, known)}"
-        ) from None
-    if not named:
-        _anchor(config, path.parent)
+    file = _read(path)
+    given = {key: getattr(file, key) for key in file.model_fields_set}
+    has_input = has_input or bool(file.corpus or file.vectors)
+
+    parent = file.extends
+    if not parent and not is_named:
+        parent = "standard" if has_input else "starter"
     base = Config()
     if parent:
-        base = load(parent if parent in names() else path.parent / parent, (*seen, path.resolve()))
-    derived = {"name": str(name), "inherited": [*base.inherited, base.set], "set": config.set}
-    derived["corpus_named"] = base.corpus_named or (not named and "corpus" in table)  # type: ignore[assignment]
-    return base.model_copy(update={key: getattr(config, key) for key in table} | derived)
+        base = load(parent if parent in names() else path.parent / parent, has_input, (*seen, path.resolve()))
+
+    folder = None if is_named else path.parent
+    config = base.model_copy(update=given if is_named else _anchored(given, path.parent))
+    config.name = str(name) if is_named else str(path)
+    config.layers = [*base.layers, Layer(file.set, folder)]
+    config.folders = base.folders | dict.fromkeys(given, folder)
+    if is_named:
+        config.named_base = str(name)
+    else:
+        config.files = [*base.files, path]
+        config.corpus_named = base.corpus_named or "corpus" in given
+    return config
 
 
-def line_of(key: str, text: str) -> str:
+def _read(path: Path) -> ConfigFile:
+    text = read_text(path, limit=1 << 20)
+    try:
+        return ConfigFile.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        line = _line_of(str(error.errors()[0]["loc"][0]), text)
+        raise InputError(f"{path}{line}: {explain(error, list(ConfigFile.model_fields))}") from None
+
+
+def _line_of(key: str, text: str) -> str:
     lines = (n for n, line in enumerate(text.splitlines(), 1) if line.lstrip(' \t["').startswith(key))
     return next((f", line {number}" for number in lines), "")
 
 
-def names_a_file(value: Any, folder: Path = Path()) -> bool:
-    if not isinstance(value, str) or not value:
-        return False
-    return (folder / value).exists() or any(glob.iglob(value, root_dir=folder, recursive=True))
-
-
-def _anchor(config: Config, folder: Path) -> None:
-    """Paths in a config file are read from beside it, if they exist there."""
-
-    def beside(value: Any) -> Any:
-        return str(folder / value) if names_a_file(value, folder) else value
-
-    config.corpus = [beside(name) for name in config.corpus]
-    config.vectors, config.vocabulary = beside(config.vectors), beside(config.vocabulary)
-    config.tasks = [
-        "".join([*task.partition(":")[:2], beside(task.partition(":")[2])]) for task in config.tasks
-    ]
-    for table in config.set, *(row.set for row in config.methods):
-        table.update({key: beside(value) for key, value in table.items() if key.endswith(FILE_KEYS)})
-    config.grid |= {
-        key: list(map(beside, each)) for key, each in config.grid.items() if key.endswith(FILE_KEYS)
-    }
+def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:
+    anchored = dict(given)
+    if "corpus" in given:
+        anchored["corpus"] = [anchor(name, folder) for name in given["corpus"]]
+    if given.get("vectors"):
+        anchored["vectors"] = anchor(given["vectors"], folder)
+    if given.get("vocabulary") not in (None, COMMON):
+        anchored["vocabulary"] = anchor(given["vocabulary"], folder)
+    return anchored
 
 
 def resolve(options: Options) -> Config:
     """The config that `options` name or imply, with the options laid over it. `set` is left to the plan."""
     if strange := options.keys() - Options.__annotations__.keys():
         raise unknown("option", min(strange), Options.__annotations__)
-    own_input = options.get("corpus") or options.get("vectors")
-    config = load(options.get("config") or ("standard" if own_input else "starter"))
-    given = {key: options.get(key) for key in ("vectors", "vocabulary", "threads")}
-    given |= {"corpus": options.get("corpus") or None, "seeds": options.get("seed")}
-    given = {key: value for key, value in given.items() if value is not None}
+    for name, value in options.items():
+        if name != "set" and value in ("", [], ()):
+            raise InputError(f"--{name} is empty")
+    keys = {"corpus": "corpus", "vectors": "vectors", "vocabulary": "vocabulary", "threads": "threads"}
+    keys["seeds"] = "seed"
+    given = {key: value for key, option in keys.items() if (value := options.get(option)) is not None}
     try:
-        checked = Config.model_validate(given)
+        checked = ConfigFile.model_validate(given)
     except ValidationError as error:
         raise InputError(explain(error)) from None
-    config = config.model_copy(update={key: getattr(checked, key) for key in given})
-    config.corpus_named |= "corpus" in given
+
+    has_input = bool(checked.corpus or checked.vectors)
+    config = load(options.get("config") or ("standard" if has_input else "starter"), has_input)
+    config = config.model_copy(update=_anchored({key: getattr(checked, key) for key in given}, Path()))
+    config.corpus_named = config.corpus_named or "corpus" in given
     config.threads = config.threads or usable_cores()
     if "seeds" in given:
-        config.methods = [row.model_copy(update={"seeds": []}) for row in config.methods]
+        config.methods = [entry.model_copy(update={"seeds": []}) for entry in config.methods]
     if not config.seeds:
         raise InputError("no seed is given")
     return config
 
 
-def settings_of(options: Options) -> dict[str, Any]:
-    return _flat(options.get("set") or {})
-
-
-def names_in(value: str | Sequence[str]) -> list[str]:
-    return _as_list(value)
+def settings_of(options: Options) -> Layer:
+    return Layer(_flat(options.get("set") or {}), Path.cwd())

@@ -1,207 +1,207 @@
-"""From a request to the cells that have to be computed. All bad input is refused here, before any work."""
+"""From a request to the jobs that have to be done. All bad input is refused here, before any work."""
 
 import itertools
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache as memoize
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
 
 from .. import registry
 from ..corpus import Corpus
-from ..corpus.corpus import VERSION as CORPUS_VERSION
 from ..errors import InputError, Unavailable, unknown
-from ..io import cache, sources
 from ..method import EmbeddingSchema, Method, Trainer
+from ..results.commands import set_arguments
 from ..vectors import VectorFile
-from .config import Config, Options, Row, explain, names_in, resolve, settings_of
+from .config import COMMON, Config, MethodEntry, Options, load, names_in, resolve, settings_of
+from .data import Data
+from .job import Job
 from .selection import Selection, select_tasks
+from .settings import Layer, configure, flatten, keys_of, overrides
+from .vocabulary import listed_words
 
-MOST_CELLS = 10_000
+MOST_JOBS = 10_000
 
-
-@dataclass(frozen=True)
-class Cell:
-    """One embedding to make: a chain of steps on one input, with one seed."""
-
-    method: str  # as the user wrote it
-    steps: tuple[Method, ...]
-    source: Corpus | VectorFile
-    seed: int
-    threads: int
-    checkpoint_seconds: float
-    workspace: Path  # where embeddings and scores are cached
-    chosen: Mapping[str, Any]  # the parameters that differ from the config's own
-    command: str  # that reproduces it, but for its tasks
-    data_checksums: Mapping[str, str]
-
-    def key(self, depth: int | None = None, seeded: bool = True) -> str:
-        """A hash of all that the first `depth` steps depend on. A file counts by content, not by name."""
-        recipe = []
-        for step in self.steps[:depth]:
-            sums = {str(file): self.data_checksums[str(file)] for file in step.files()}
-            params = {key: sums.get(str(value), value) for key, value in step.model_dump().items()}
-            recipe.append([step.name, step.version, params, list(sums.values())])
-        run = [self.seed, self.threads == 1] if seeded else []
-        return cache.key(self.source.checksum, CORPUS_VERSION, recipe, run)
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return flatten(self.steps)
-
-    @property
-    def label(self) -> str:
-        shown = ", ".join(f"{key}={Path(text(value)).name}" for key, value in self.chosen.items())
-        return f"{self.method} ({shown})" if shown else self.method
+Chain = list[type[Method]]
 
 
 @dataclass(frozen=True)
 class Plan:
     config: Config
-    cells: list[Cell]
+    jobs: list[Job]
     selection: Selection
-    skipped: dict[str, str]  # rows whose data cannot be had, and why
+    vocabulary: list[str] | None  # the words of --vocabulary's file
+    skipped: dict[str, str]  # methods whose data cannot be had, and why
 
-
-def text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def flatten(steps: Sequence[Method]) -> dict[str, Any]:
-    """A chain's parameters, as --set would name them: bare unless two steps have the key."""
-    keys = [key for step in steps for key in type(step).model_fields]
-    return {
-        key if keys.count(key) == 1 else f"{step.name}.{key}": value
-        for step in steps
-        for key, value in step.model_dump().items()
-    }
-
-
-def chain_of(method: str, has_vectors: bool) -> list[type[Method]]:
-    chain = [registry.method(name.strip()) for name in method.split("+")]
-    for step in chain[1:]:
-        if issubclass(step, Trainer) or step.name == "pretrained":
-            raise InputError(f"{method}: {step.name} starts from its own input, so it can only come first")
-    if chain[0].name == "pretrained":
-        if not has_vectors:
-            raise InputError("pretrained needs vectors to score: add --vectors FILE")
-        return chain[1:]
-    return chain if has_vectors or issubclass(chain[0], Trainer) else [registry.method("word2vec"), *chain]
-
-
-def configure(kind: type[Method], layers: Iterable[Mapping[str, Any]]) -> Method:
-    """Later layers win, and within a layer STEP.KEY wins over a bare key."""
-    params: dict[str, Any] = {}
-    for layer in layers:
-        for prefix in "", f"{kind.name}.":
-            params |= {key: layer[prefix + key] for key in kind.model_fields if prefix + key in layer}
-    try:
-        return kind.model_validate(params)
-    except ValidationError as error:
-        raise InputError(f"{kind.name}: {explain(error)}") from None
-
-
-def _keys_of(kinds: Iterable[type[Method]]) -> set[str]:
-    return {prefix + key for kind in kinds for key in kind.model_fields for prefix in ("", f"{kind.name}.")}
-
-
-def _check_keys(
-    config: Config, settings: Mapping[str, Any], rows: list[Row], used: set[type[Method]]
-) -> None:
-    task_keys = {f"{task.family}.{key}" for task in registry.tasks().values() for key in task.options}
-    anywhere = _keys_of(registry.methods().values()) | task_keys
-    for key in [*config.set, *config.grid, *(key for row in rows for key in row.set)]:
-        if key not in anywhere:
-            raise InputError(f"{config.name}: {unknown('key', key, anywhere)}")
-    for key in settings.keys() - _keys_of(used) - task_keys:
-        if key in anywhere:
-            steps = ", ".join(sorted(kind.name for kind in used)) or "pretrained"
-            raise InputError(f"no step of this run ({steps}) has the key {key!r}")
-        raise unknown("key", key, _keys_of(used) | task_keys)
-
-
-def _rows(method: str | Sequence[str] | None, config: Config, options: Options) -> list[Row]:
-    if method is None:
-        own_file = str(options.get("config") or "").endswith(".toml")
-        method = "all" if own_file else "pretrained" if config.vectors else "word2vec"
-    rows = []
-    for name in names_in(method):
-        if name.lower() != "all":
-            rows.append(Row(method=name.lower()))
-            continue
-        for row in config.methods:
-            first = registry.method(row.method.split("+")[0].strip())
-            if issubclass(first, Trainer):
-                rows += [row] * (config.corpus_named or not config.vectors)
-            else:
-                rows += [row] * (first.name != "pretrained" or bool(config.vectors))
-    if not rows:
-        raise InputError("no method is given; `harness list methods` shows them")
-    return rows
-
-
-def _command(config: Config, method: str, chosen: Mapping[str, Any], trains: bool) -> list[str]:
-    words = ["harness", "run", "--config", config.name, "--method", method]
-    if not trains:
-        words += ["--vectors", str(config.vectors)]
-    elif config.corpus_named:
-        words += [word for name in config.corpus for word in ("--corpus", name)]
-    words += [word for key, value in chosen.items() for word in ("--set", f"{key}={text(value)}")]
-    return words + ["--threads", "1"] * (config.threads == 1)
+    def input_files(self) -> Iterator[Path]:
+        yield from self.config.files
+        if self.vocabulary is not None:
+            yield Path(str(self.config.vocabulary))
+        for job in self.jobs:
+            yield from job.source.files
+            yield from map(Path, job.data.copies)
+        for ready in self.selection.ready:
+            yield from ready.paths
+            yield from map(Path, ready.data.copies)
 
 
 def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], options: Options) -> Plan:
-    config, settings = resolve(options), settings_of(options)
-    rows = _rows(method, config, options)
-    chains = [chain_of(row.method, bool(config.vectors)) for row in rows]
-    _check_keys(config, settings, rows, {kind for chain in chains for kind in chain})
-    grid = {key: values for key, values in config.grid.items() if key not in settings}
-    size = sum(len(row.seeds or config.seeds) for row in rows)
-    for values in grid.values():
-        size *= len(values)
-    if not 0 < size <= MOST_CELLS:
-        raise InputError(f"{config.name}: the plan has {size:,} cells; it needs 1 to {MOST_CELLS:,}")
+    config = resolve(options)
+    settings = settings_of(options)
+    entries = _entries(method, config)
+    chains = [chain_of(entry.method, bool(config.vectors)) for entry in entries]
+    _check_keys(config, settings, entries, {kind for chain in chains for kind in chain})
 
-    corpus = memoize(lambda: _corpus(config))
-    vectors = memoize(lambda: VectorFile.find(str(config.vectors)))
-    checksum = memoize(lambda file: cache.checksum(sources.fetch(file)))
-    cells: dict[str, Cell] = {}
+    planner = Planner(config, settings)
+    planner.check_size(entries)
+    jobs: dict[str, Job] = {}
     skipped: dict[str, str] = {}
-    for (row, chain), point in itertools.product(
-        zip(rows, chains, strict=True), itertools.product(*grid.values())
-    ):
-        base = [*config.inherited, config.set]
-        layers = [*base, row.set, dict(zip(grid, point, strict=True)), settings]
-        steps = tuple(configure(kind, layers) for kind in chain)
-        defaults = flatten([configure(kind, base) for kind in chain])
-        chosen = {key: value for key, value in flatten(steps).items() if value != defaults[key]}
-        trains = bool(steps) and isinstance(steps[0], Trainer)
-        source: Corpus | VectorFile = corpus() if trains else vectors()
-        outline = EmbeddingSchema() if trains else vectors().outline()
+    for entry, chain in zip(entries, chains, strict=True):
+        planner.source_of(chain)  # without it there is nothing to do, so it is no reason to skip
         try:
-            sums = {str(file): checksum(file) for step in steps for file in step.files()}
-            for step in steps:
-                outline = step.outline(outline)
+            for job in planner.jobs(entry, chain):
+                jobs.setdefault(job.key(), job)
         except Unavailable as error:
-            skipped[row.method] = str(error)
-            continue
-        # A config's grid would multiply the row, so the command pins those keys too.
-        pinned = {key: value for key, value in zip(grid, point, strict=True) if key in _keys_of(chain)}
-        command = shlex.join(_command(config, row.method, pinned | chosen, trains))
-        threads, pause = config.threads or 1, config.checkpoint_seconds
-        cell = Cell(row.method, steps, source, 0, threads, pause, cache.root(), chosen, command, sums)
-        for seed in row.seeds or config.seeds:
-            cells.setdefault((seeded := replace(cell, seed=seed)).key(), seeded)
-    if config.vectors and all(isinstance(cell.source, Corpus) for cell in cells.values()) and not skipped:
+            skipped[entry.method] = str(error)
+    if config.vectors and all(job.trained for job in jobs.values()) and not skipped:
         raise InputError(f"every method here trains its own vectors, so nothing would read {config.vectors}")
-    selection = select_tasks(names_in(task), config, [*config.inherited, config.set, settings])
-    return Plan(config, list(cells.values()), selection, skipped)
+    if options.get("corpus") and not any(job.trained for job in jobs.values()) and not skipped:
+        raise InputError(f"no method here trains, so nothing would read {config.corpus[0]}")
+
+    selection = select_tasks(task, config, settings)
+    vocabulary = None if config.vocabulary in (None, COMMON) else listed_words(Path(str(config.vocabulary)))
+    return Plan(config, list(jobs.values()), selection, vocabulary, skipped)
 
 
-def _corpus(config: Config) -> Corpus:
-    if not config.corpus:
-        raise InputError(f"the config {config.name} has no corpus of its own: add --corpus PATH")
-    return Corpus.find(config.corpus)
+def chain_of(method: str, has_vectors: bool) -> Chain:
+    chain = [registry.method(name.strip()) for name in method.split("+")]
+    for step in chain[1:]:
+        if issubclass(step, Trainer) or step is registry.unchanged():
+            raise InputError(f"{method}: {step.name} starts from its own input, so it can only come first")
+    if chain[0] is registry.unchanged():
+        if not has_vectors:
+            raise InputError(f"{chain[0].name} needs vectors to score: add --vectors FILE")
+        return chain[1:]
+    if has_vectors or issubclass(chain[0], Trainer):
+        return chain
+    return [registry.default_trainer(), *chain]
+
+
+def _entries(method: str | Sequence[str] | None, config: Config) -> list[MethodEntry]:
+    if method is None:
+        default = registry.unchanged() if config.vectors else registry.default_trainer()
+        method = "all" if config.files else default.name
+    entries = []
+    for name in names_in(method):
+        if name.lower() == "all":
+            entries += [entry for entry in config.methods if _inputs_allow(entry, config)]
+        else:
+            entries.append(MethodEntry(method=name.lower()))
+    if not entries:
+        raise InputError("no method is given; `harness list methods` shows them")
+    return entries
+
+
+def _inputs_allow(entry: MethodEntry, config: Config) -> bool:
+    first = registry.method(entry.method.split("+")[0].strip())
+    if issubclass(first, Trainer):
+        return config.corpus_named or not config.vectors
+    return first is not registry.unchanged() or bool(config.vectors)
+
+
+def _check_keys(config: Config, settings: Layer, entries: list[MethodEntry], used: set[type[Method]]) -> None:
+    task_keys = {f"{task.family}.{key}" for task in registry.tasks().values() for key in task.options}
+    anywhere = keys_of(registry.methods().values()) | task_keys
+    by_row = [*config.grid, *(key for entry in entries for key in entry.set)]
+    for key in [*(key for layer in config.layers for key in layer.values), *by_row]:
+        if key not in anywhere:
+            raise InputError(f"{config.name}: {unknown('key', key, anywhere)}")
+    for key in task_keys.intersection(by_row):
+        raise InputError(f"{config.name}: {key} is an option of tasks, which all rows share. Put it in [set]")
+    for key in settings.values.keys() - keys_of(used) - task_keys:
+        if key in anywhere:
+            steps = ", ".join(sorted(kind.name for kind in used)) or registry.unchanged().name
+            raise InputError(f"no step of this run ({steps}) has the key {key!r}")
+        raise unknown("key", key, keys_of(used) | task_keys)
+
+
+@dataclass
+class Planner:
+    """Makes one request's jobs. Each input is found and hashed once."""
+
+    config: Config
+    settings: Layer
+
+    def __post_init__(self) -> None:
+        self.grid = {key: each for key, each in self.config.grid.items() if key not in self.settings.values}
+        self.data: dict[tuple[str | Path, ...], Data] = {}
+
+    def check_size(self, entries: Sequence[MethodEntry]) -> None:
+        size = sum(len(entry.seeds or self.config.seeds) for entry in entries)
+        size *= math.prod(len(values) for values in self.grid.values())
+        if not 0 < size <= MOST_JOBS:
+            raise InputError(f"{self.config.name}: the plan has {size:,} runs; it needs 1 to {MOST_JOBS:,}")
+
+    def jobs(self, entry: MethodEntry, chain: Chain) -> Iterator[Job]:
+        config = self.config
+        defaults = flatten([configure(kind, config.layers) for kind in chain])
+        own = Layer(entry.set, config.folders.get("methods"))
+        for values in itertools.product(*self.grid.values()):
+            point = Layer(dict(zip(self.grid, values, strict=True)), config.folders.get("grid"))
+            steps = tuple(configure(kind, [*config.layers, own, point, self.settings]) for kind in chain)
+            source = self.source_of(chain)
+            schema = source.schema if isinstance(source, VectorFile) else EmbeddingSchema()
+            for step in steps:
+                schema = step.outline(schema)
+            job = Job(
+                method=entry.method,
+                steps=steps,
+                source=source,
+                data=self._data_of(steps),
+                seed=0,
+                threads=config.threads or 1,
+                checkpoint_seconds=config.checkpoint_seconds,
+                chosen={key: value for key, value in flatten(steps).items() if value != defaults[key]},
+                tuned=entry.tuned,
+                arguments=self._arguments(entry.method, steps, source),
+                suite=config.suite,
+            )
+            for seed in entry.seeds or config.seeds:
+                yield replace(job, seed=seed)
+
+    def source_of(self, chain: Chain) -> Corpus | VectorFile:
+        return self._corpus if chain and issubclass(chain[0], Trainer) else self._vectors
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        if not self.config.corpus:
+            raise InputError(f"the config {self.config.name} has no corpus of its own: add --corpus PATH")
+        return Corpus.find(self.config.corpus)
+
+    @cached_property
+    def _vectors(self) -> VectorFile:
+        return VectorFile.find(str(self.config.vectors))
+
+    def _data_of(self, steps: Sequence[Method]) -> Data:
+        files = tuple(file for step in steps for file in step.files())
+        if files not in self.data:
+            self.data[files] = Data.of(files)
+        return self.data[files]
+
+    @cached_property
+    def _base(self) -> Config:
+        """A stored command names one of our configs, since the user's may be edited or lost."""
+        base = load(self.config.named_base)
+        return base if base.suite == self.config.suite else load(self.config.suite)
+
+    def _arguments(self, method: str, steps: Sequence[Method], source: Corpus | VectorFile) -> list[str]:
+        words = ["--config", self._base.name, "--method", method]
+        if isinstance(source, VectorFile):
+            words += ["--vectors", source.origin]
+        elif self.config.corpus != self._base.corpus:
+            for name in self.config.corpus:
+                words += ["--corpus", name]
+        words += set_arguments(overrides(steps, self._base.layers))
+        if self.config.threads == 1:
+            words += ["--threads", "1"]
+        return words

@@ -1,28 +1,26 @@
-"""Carrying out a plan. Workers compute; only this process, the driver, talks to MLflow."""
+"""Carrying out a plan. Workers compute; only this process, the driver, talks to the store."""
 
-import shlex
-import shutil
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
 
-from .. import registry
 from ..corpus import Corpus
 from ..errors import HarnessError, InputError
-from ..io import cache
-from ..io.tables import read_rows
-from ..results.records import Record, Report, absent_rows, score_rows
-from ..results.store import Store
-from ..runtime.terminal import progress, say
-from ..vectors import as_embedding, check_target, native
-from ..vectors import poles as reading
-from ..vectors import save as save_vectors
-from . import steps
-from .config import Options, load, names_in
+from ..method import Trainer
+from ..results import identity
+from ..results.records import Record, Result
+from ..results.report import Report
+from ..results.store import VOCABULARY, Store
+from ..runtime.terminal import say
+from ..vectors import VectorFile, check_target, native, save
+from . import steps, vocabulary
+from .config import COMMON
 from .executors import Executor, executor_for
-from .plan import Cell, Plan, make_plan, text
-from .selection import Selection, select_tasks
+from .job import Job
+from .plan import Plan
+from .reuse import EarlierRuns
+from .selection import Selection
 
 TINY_CORPUS = (
     "The starter corpus is tiny (half a million tokens), so these scores only show that things work. "
@@ -30,178 +28,144 @@ TINY_CORPUS = (
 )
 
 
-def run(
-    method: str | Sequence[str] | None = None,
-    task: str | Sequence[str] = "all",
-    *,
-    save: str | Path | None = None,
-    **options: Unpack[Options],
-) -> Report:
-    """Make each method's embedding, score it, and log it to MLflow. What is already there is reused.
+def check_saving(plan: Plan, target: Path) -> None:
+    check_target(target, plan.input_files())
+    if len(plan.jobs) > 1:
+        raise InputError(f"--save takes one embedding, but this run makes {len(plan.jobs)}")
 
-    Bad input raises `InputError`. A cell that fails is listed in the report, and the others go on.
-    """
-    plan = make_plan(method, task, options)
-    if save:
-        check_target(Path(save))
-        if len(plan.cells) > 1:
-            raise InputError(f"--save takes one embedding, but this run makes {len(plan.cells)}")
-    store = Store(options.get("out"))
-    with executor_for(options.get("scheduler")) as executor:
-        report = execute(plan, store, executor)
-    if save and report.records:
-        restore(plan.cells[0], store.records_of(plan.cells[0].key()), store)
-        save_vectors(native.read(steps.build(plan.cells[0])[0]), Path(save))
-    if plan.selection.ready and report.records:
-        registry.refresh_leaderboard(store)
+
+def run(plan: Plan, store: Store, scheduler: str | None, target: Path | None = None) -> Report:
+    with executor_for(scheduler) as executor:
+        report = Runner(plan, store, executor, target).execute()
     if plan.config.corpus == ["starter"] and any(record.trained for record in report.records):
-        report.note(TINY_CORPUS.format(method if isinstance(method, str) else plan.cells[0].method))
+        methods = list(dict.fromkeys(job.method for job in plan.jobs))
+        report.note(TINY_CORPUS.format(",".join(methods) if len(methods) < 4 else "all"))
     return report
 
 
-def evaluate(
-    vectors: Any,
-    tasks: str | Sequence[str] = "all",
-    *,
-    config: str | Path = "standard",
-    set: dict[str, Any] | None = None,
-) -> Report:
-    """Score a path, gensim's `KeyedVectors`, an `Embedding` or a (words, array) pair. Nothing is logged."""
-    settings = load(config)
-    selection = select_tasks(names_in(tasks), settings, [*settings.inherited, settings.set, set or {}])
-    embedding, notes = as_embedding(vectors)
-    report, start, results = _open_report(selection), time.perf_counter(), []
-    with progress("Scoring", len(selection.ready)) as advance:
-        for ready in selection.ready:
-            results.append(steps.score(embedding, ready))
-            advance(1)
-    report.results = score_rows(results, "pretrained", None, {"params": {}, "run_id": None})
-    report.absent = absent_rows(results, "pretrained", None)
-    report.note(*notes, *(f"{result.task}: {note}" for result in results for note in result.notes))
-    report.seconds["evaluate"] = time.perf_counter() - start
-    return report
-
-
-def _open_report(selection: Selection) -> Report:
+def open_report(selection: Selection) -> Report:
     unavailable = [{"task": task, "reason": reason} for task, reason in selection.unavailable.items()]
     return Report(unavailable=unavailable, exit_status=int(selection.missed_by_name))
 
 
-def execute(plan: Plan, store: Store | None, executor: Executor) -> Report:
+def prepare_corpus(jobs: Sequence[Job]) -> None:
+    """Tokenise it once, here, rather than on every worker."""
+    for job in jobs:
+        if isinstance(job.source, Corpus) and isinstance(job.steps[0], Trainer):
+            job.steps[0].prepare(job.source)
+
+
+@dataclass
+class Runner:
     """Without a store, nothing is logged and no earlier run is reused."""
-    report, tasks = _open_report(plan.selection), plan.selection.ready
-    for method, reason in plan.skipped.items():
-        report.fail(method, None, reason)
-    cells, vocabulary = _settle_vocabulary(plan, store, executor, report)
-    restriction, wanted = steps.restriction_key(vocabulary), {ready.key for ready in tasks}
 
-    done: dict[str, Record] = {}
-    for cell in cells if store else []:
-        assert store
-        earlier = store.records_of(cell.key())
-        if record := store.covering(earlier, restriction, wanted):
-            done[cell.key()] = record
+    plan: Plan
+    store: Store | None
+    executor: Executor
+    target: Path | None = None  # of --save
+
+    def __post_init__(self) -> None:
+        self.report = open_report(self.plan.selection)
+        self.earlier = EarlierRuns(self.store)
+        self.tasks = self.plan.selection.ready
+        self.task_keys = {ready.key for ready in self.tasks}
+        self.jobs = self.plan.jobs
+        self.words = self.plan.vocabulary
+        self.done: dict[str, Record] = {}
+
+    def execute(self) -> Report:
+        for method, reason in self.plan.skipped.items():
+            self.report.fail(method, None, reason)
+        if self.plan.config.vocabulary == COMMON:
+            self._find_common_words()
+        restriction = identity.vocabulary_key(self.words)
+        for job in self.jobs:
+            if record := self.earlier.finished(job, restriction, self.task_keys, bool(self.target)):
+                self.done[job.key()] = record
+        if self.done:
+            say(f"{len(self.done)} of {len(self.jobs)} runs are in the store already.")
+        self._compute([job for job in self.jobs if job.key() not in self.done], restriction)
+        for job in self.jobs:
+            if record := self.done.get(job.key()):
+                self.report.add(self._as_asked(record, job))
+                if self.target:
+                    self._save(record, job, self.target)
+        return self.report
+
+    def _prepared(self, jobs: Sequence[Job]) -> list[Job]:
+        start = time.perf_counter()
+        prepare_corpus(jobs)
+        self.report.seconds["corpus"] += time.perf_counter() - start
+        return [self.earlier.resumed(job) for job in jobs]
+
+    def _find_common_words(self) -> None:
+        """They are known only once every embedding exists."""
+        jobs = self._prepared(self.jobs)
+        start = time.perf_counter()
+        built = dict(self.executor.each(steps.build, [(job,) for job in jobs]))
+        self.report.seconds["train"] += time.perf_counter() - start
+        self.jobs = []
+        vocabularies = []
+        for index, job in enumerate(jobs):
+            if isinstance(built[index], Exception):
+                self._fail(job, built[index])
+            else:
+                self.jobs.append(job)
+                vocabularies.append(set(native.read(built[index].path).live_words()))
+        self.words = sorted(set.intersection(*vocabularies)) if vocabularies else []
+
+    def _compute(self, jobs: Sequence[Job], restriction: str) -> None:
+        jobs = self._prepared(jobs)
+        known = [self.earlier.results(job, restriction, self.task_keys) for job in jobs]
+        work = [(job, self._scoring(job, results)) for job, results in zip(jobs, known, strict=True)]
+        for index, outcome in self.executor.each(steps.produce, work):
+            job = jobs[index]
+            if isinstance(outcome, Exception):
+                self._fail(job, outcome)
+                continue
+            for error in outcome.errors:
+                self.report.fail(job.label, job.seed, error)
+            self.report.spend(outcome.seconds)
+            results = [*known[index].values(), *outcome.record.results]
+            self.done[job.key()] = self._log(
+                self._as_asked(outcome.record.with_results(results), job), outcome
+            )
+            say(f"Finished {job.label}, seed {job.seed} ({len(self.done)} of {len(self.jobs)}).")
+
+    def _scoring(self, job: Job, known: dict[str, Result]) -> steps.Scoring:
+        lexicon = None
+        if self.store and self.tasks:
+            lexicon = steps.lexicon_for([job.data.checksums, *(ready.data.checksums for ready in self.tasks)])
+        return steps.Scoring([ready for ready in self.tasks if ready.key not in known], self.words, lexicon)
+
+    def _as_asked(self, record: Record, job: Job) -> Record:
+        """A reused run may hold more tasks, and may have been asked for under other names."""
+        by_key = {result.key: result for result in record.results}
+        results = [ready.adopt(by_key[ready.key]) for ready in self.tasks if ready.key in by_key]
+        names = {"method": job.method, "label": job.label, "params": job.params}
+        return record.with_results(results).model_copy(update=names)
+
+    def _log(self, record: Record, outcome: steps.Outcome) -> Record:
+        if not self.store:
+            return record
+        if self.words is not None:
+            outcome.files[VOCABULARY] = vocabulary.keep(self.words, self.store.folder)
+            record.arguments = [*record.arguments, "--vocabulary", str(outcome.files[VOCABULARY])]
+        return self.store.log(record, outcome.files)
+
+    def _fail(self, job: Job, error: Exception) -> None:
+        reason = job.data.unpin(steps.describe(error))
+        self.report.fail(
+            job.label, job.seed, reason, error.exit_status if isinstance(error, HarnessError) else 1
+        )
+        if self.store:
+            self.store.log_failure(job.label, job.params | {"seed": job.seed}, reason)
+
+    def _save(self, record: Record, job: Job, target: Path) -> None:
+        """What was scored: the same bytes, cut to the same words."""
+        assert self.store
+        if isinstance(job.source, VectorFile) and not job.steps:
+            save(steps.cut(native.read(job.source.path), self.words), target)
         else:
-            restore(cell, earlier, store)
-    if done:
-        say(f"{len(done)} of {len(cells)} runs are in the store already.")
-    pending = [cell for cell in cells if cell.key() not in done]
-    prepare_corpus(pending, report)
-
-    concepts = reading.concepts_at_hand(plan.config.suite) if store and tasks else None
-    for index, outcome in executor.each(
-        steps.perform, [(cell, tasks, vocabulary, concepts) for cell in pending]
-    ):
-        cell = pending[index]
-        if isinstance(outcome, Exception):
-            _fail(cell, outcome, store, report)
-            continue
-        for error in outcome.errors:
-            report.fail(cell.label, cell.seed, error)
-        for name, seconds in outcome.seconds.items():
-            report.seconds[name] += seconds
-        outcome.record.command = _full_command(cell, plan)
-        embedding = outcome.embedding if cell.steps else None
-        done[cell.key()] = store.log(outcome.record, embedding, outcome.reading) if store else outcome.record
-        say(f"Finished {cell.label}, seed {cell.seed} ({len(done)} of {len(cells)}).")
-
-    for cell in (cell for cell in cells if cell.key() in done):
-        # A reused run may hold more tasks, and may have been asked for under another name.
-        results = {result.key: result for result in done[cell.key()].results}
-        asked = {name: getattr(cell, name) for name in ("method", "label", "params")}
-        asked["results"] = [results[ready.key] for ready in tasks if ready.key in results]
-        report.add(done[cell.key()].model_copy(update=asked))
-    return report
-
-
-def prepare_corpus(cells: Sequence[Cell], report: Report) -> None:
-    start = time.perf_counter()
-    for cell in cells:
-        if isinstance(cell.source, Corpus):
-            cell.source.counts(getattr(cell.steps[0], "min_count", 1))
-    report.seconds["corpus"] += time.perf_counter() - start
-
-
-def restore(cell: Cell, earlier: Sequence[Record], store: Store) -> None:
-    """Refill an emptied cache from the store, so that only what is new gets computed."""
-    for record in earlier[:1]:
-        if cell.steps:
-
-            def copy(draft: Path, record: Record = record) -> None:
-                with store.embedding_file(record.run_id) as path:
-                    shutil.copyfile(path, draft / steps.EMBEDDING)
-                (draft / steps.BUILD).write_text(record.build.model_dump_json(), encoding="utf-8")
-
-            cache.entry(steps.embedding_folder(cell), copy)
-    for record in earlier:
-        for result in store.record(record.run_id, outcomes=True).results:
-            folder = steps.score_folder(cell, record.build.digest, record.restriction, result.key)
-            cache.entry(folder, lambda draft, result=result: steps.store_result(draft, result))  # type: ignore[misc]
-
-
-def _fail(cell: Cell, error: Exception, store: Store | None, report: Report) -> None:
-    reason = steps.describe(error)
-    report.fail(cell.label, cell.seed, reason, error.exit_status if isinstance(error, HarnessError) else 1)
-    if store:
-        store.log_failure(cell.label, cell.params | {"seed": cell.seed}, reason)
-
-
-def listed_words(file: str | None) -> list[str] | None:
-    """The first column of --vocabulary's file, as written and in lower case."""
-    if file in (None, "common"):
-        return None
-    words = {row.cells[0] for row in read_rows(Path(str(file)).expanduser(), "\t,; ")}
-    return sorted(words | {word.lower() for word in words})
-
-
-def _settle_vocabulary(
-    plan: Plan, store: Store | None, executor: Executor, report: Report
-) -> tuple[list[Cell], list[str] | None]:
-    """The words to cut every row to. Those in common are known only once every embedding exists."""
-    if plan.config.vocabulary != "common":
-        return plan.cells, listed_words(plan.config.vocabulary)
-    for cell in plan.cells if store else []:
-        assert store
-        restore(cell, store.records_of(cell.key()), store)
-    prepare_corpus(plan.cells, report)
-    start, built = time.perf_counter(), dict(executor.each(steps.build, [(cell,) for cell in plan.cells]))
-    report.seconds["train"] += time.perf_counter() - start
-    cells, shared = [], None
-    for index, cell in enumerate(plan.cells):
-        if isinstance(built[index], Exception):
-            _fail(cell, built[index], store, report)
-        else:
-            cells.append(cell)
-            own = frozenset(native.read(built[index][0]).words)
-            shared = own if shared is None else shared & own
-    return cells, sorted(shared or [])
-
-
-def _full_command(cell: Cell, plan: Plan) -> str:
-    words = ["--seed", str(cell.seed), "--task", ",".join(plan.selection.names)]
-    words += [
-        word for key, value in plan.selection.settings.items() for word in ("--set", f"{key}={text(value)}")
-    ]
-    if plan.config.vocabulary:
-        words += ["--vocabulary", plan.config.vocabulary]
-    return f"{cell.command} {shlex.join(words)}"
+            with self.store.embedding_file(record) as path:
+                save(steps.cut(native.read(path), self.words), target)

@@ -1,97 +1,180 @@
 """From --task's names to tasks whose data is at hand."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import glob
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
+from typing import Any, NamedTuple
 
 from .. import registry
 from ..errors import InputError, Unavailable, unknown
 from ..io import cache, sources
-from ..task import Task, family_of
-from .config import Config, explain
+from ..io.inputs import anchor
+from ..results import identity
+from ..results.records import Result
+from ..task import Suite, Task, family_of
+from .config import Config
+from .data import Data
+from .settings import Layer, configure_task
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadyTask:
     task: Task
+    data: Data
     paths: tuple[Path, ...]
-    checksum: str
+    task_id: str
+    key: str
+    requested_as: str
+    settings: dict[str, Any]
 
     @classmethod
-    def of(cls, task: Task) -> "ReadyTask":
-        paths = tuple(sources.fetch(file).absolute() for file in task.inputs())
-        sums = [cache.checksum(path) for path in paths]
-        if any(isinstance(file, Path) for file in task.inputs()):
-            task.load(paths)  # a fault in a user's file should not wait for training to end
-        return cls(task, paths, sums[0] if len(sums) == 1 else cache.key(sums))
+    def of(cls, task: Task, requested_as: str = "", settings: dict[str, Any] | None = None) -> "ReadyTask":
+        files = task.inputs()
+        if any(isinstance(file, Path) for file in files):
+            task.load([sources.fetch(file) for file in files])  # a fault should not wait for training to end
+        data = Data.of(files)
+        return cls(
+            task=task,
+            data=data,
+            paths=tuple(data.path(file) for file in files),
+            task_id=identity.task_id(task, data.checksums),
+            key=identity.task_key(task, data.checksums),
+            requested_as=requested_as or task.name,
+            settings=settings or {},
+        )
 
-    @property
-    def key(self) -> str:
-        options = {name: getattr(self.task, name) for name in self.task.options}
-        return cache.key(self.task.name, self.task.version, options, self.checksum)
+    def blank_result(self) -> Result:
+        sums = [self.data.checksums[str(file)] for file in self.task.inputs()]
+        return Result(
+            task=self.task.name,
+            task_id=self.task_id,
+            key=self.key,
+            checksum=sums[0] if len(sums) == 1 else cache.key(sums),
+            code=identity.task_code(self.task),
+            suite=self.task.suite,
+            requested_as=self.requested_as,
+            settings=self.settings,
+            ranked=self.task.ranked,
+            headline=dict(self.task.headline),
+            secondary=dict(self.task.secondary),
+        )
+
+    def adopt(self, result: Result) -> Result:
+        """An earlier result of the same task, under the names that it was asked for by now."""
+        found = ("scores", "absent", "pictures", "notes", "seconds")
+        return self.blank_result().model_copy(update={name: getattr(result, name) for name in found})
 
 
 @dataclass
 class Selection:
-    names: list[str]  # as they were asked for
-    settings: dict[str, Any] = field(default_factory=dict)  # the task options that were set
+    requests: list[str]  # the --task names that ask for it, from any folder
     ready: list[ReadyTask] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)
     missed_by_name: bool = False
 
 
-def _users_task(name: str) -> Task:
+class Request(NamedTuple):
+    task: Task
+    name: str  # the --task that asks for it, from any folder
+
+
+def task_names(given: str | Sequence[str], folder: Path = Path()) -> Iterator[str]:
+    """Commas separate names, but for those within the path of a file that is there."""
+    for text in [given] if isinstance(given, str) else given:
+        parts = text.split(",")
+        while parts:
+            joins = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))
+            name = next((name for name in joins if _names_a_file(name, folder)), parts[0].strip())
+            parts = parts[name.count(",") + 1 :]
+            if name:
+                yield name
+
+
+def _names_a_file(name: str, folder: Path) -> bool:
     kind, _, file = name.partition(":")
-    kind, path = kind.lower(), Path(file).expanduser()
-    candidates = [task for task in registry.tasks().values() if kind in (task.name, task.family)]
-    if not candidates:
-        raise unknown("task family", kind, registry.families())
-    if not file or not path.exists():
-        raise InputError(f"{file or name}: no such file")
-    for candidate in candidates:
-        if task := candidate.from_file(f"{family_of(kind)}:{file}", path):
-            return task
-    raise InputError(f"{kind} takes no file of your own")
+    if "," in kind or not file:
+        return False
+    anchored = anchor(file, folder)
+    return Path(anchored).exists() or any(glob.iglob(anchored, recursive=True))
 
 
-def _expand(name: str, config: Config) -> list[Task]:
-    if ":" in name:
-        return [_users_task(name)]
-    name, known = name.lower(), registry.tasks()
-    if name in known:
-        return [known[name]]
-    if name == "all":
-        return [task for each in config.tasks or registry.families() for task in _expand_listed(each, config)]
-    if name not in [*registry.families(), "none"]:
-        by_dataset = [full for full in known if full.partition("/")[2] == name]
-        raise unknown("task", name, by_dataset or [*known, *registry.families(), "all", "none"])
-    return [task for task in known.values() if task.family == name and task.suite == config.suite]
+def select_tasks(given: str | Sequence[str], config: Config, settings: Layer) -> Selection:
+    names = list(task_names(given))
+    if not names:
+        raise InputError("--task is empty. To score nothing, give --task none")
+    requests: dict[tuple[str, type], Request] = {}
+    for name in names:
+        for request in _listed(config) if name.lower() == "all" else _expand(name, config.suite, Path()):
+            requests.setdefault((request.task.name, type(request.task)), request)
 
-
-def _expand_listed(name: str, config: Config) -> list[Task]:
-    return _expand(name, config.model_copy(update={"tasks": []}))
-
-
-def select_tasks(names: Sequence[str], config: Config, layers: Iterable[Mapping[str, Any]]) -> Selection:
-    settings = {key: value for layer in layers for key, value in layer.items()}
-    selection = Selection(list(names))
-    for task in {task.name: task for name in names for task in _expand(name, config)}.values():
-        options = {
-            key: settings[f"{task.family}.{key}"]
-            for key in task.options
-            if f"{task.family}.{key}" in settings
-        }
-        selection.settings |= {f"{task.family}.{key}": value for key, value in options.items()}
+    selection = Selection(list(dict.fromkeys(request.name for request in requests.values())) or ["none"])
+    used: set[str] = set()
+    for task, name in requests.values():
+        task, own = configure_task(task, _open_options(task), [*config.layers, settings])
+        used.update(own)
         try:
-            selection.ready.append(
-                ReadyTask.of(task.model_validate(dict(task) | options) if options else task)
-            )
-        except ValidationError as error:
-            raise InputError(f"{task.family}: {explain(error)}") from None
+            selection.ready.append(ReadyTask.of(task, name, own))
         except Unavailable as error:
             selection.unavailable[task.name] = str(error)
             selection.missed_by_name |= task.name in map(str.lower, names)
+    for key in settings.values.keys() - used:
+        if key.partition(".")[0] in registry.families():
+            raise InputError(f"no task of this run takes the option {key!r}")
     return selection
+
+
+def _open_options(task: Task) -> list[str]:
+    """Not the one that holds the file which the task was named with."""
+    files = {str(file) for file in task.inputs() if isinstance(file, Path)}
+    return [key for key in task.options if str(getattr(task, key)) not in files]
+
+
+def _listed(config: Config) -> list[Request]:
+    folder = config.folders.get("tasks") or Path()
+    names = task_names(config.tasks or "all", folder)
+    return [request for name in names for request in _expand(name, config.suite, folder)]
+
+
+def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
+    if ":" in name:
+        return _users_tasks(name, folder)
+    name = name.lower()
+    known = registry.tasks()
+    if name == "none":
+        return []
+    if name in known:
+        return [Request(known[name], name)]
+    if name == "all" or name in registry.families():
+        tasks = [task for task in known.values() if task.suite == suite and name in ("all", task.family)]
+        return [Request(task, name) for task in tasks]
+    matches = [task for task in known.values() if fnmatchcase(task.name, name)]
+    if not matches:
+        by_dataset = [full for full in known if full.partition("/")[2] == name]
+        raise unknown("task", name, by_dataset or [*known, *registry.families(), "all", "none"])
+    return [Request(task, task.name) for task in [t for t in matches if t.suite == suite] or matches]
+
+
+def _users_tasks(name: str, folder: Path) -> list[Request]:
+    kind, _, file = name.partition(":")
+    kind = kind.lower()
+    candidates = [task for task in registry.tasks().values() if kind in (task.name, task.family)]
+    if not candidates:
+        raise unknown("task family", kind, registry.families())
+    anchored = anchor(file, folder) if file else ""
+    if anchored and Path(anchored).exists():
+        paths = {file if folder == Path() else anchored: anchored}
+    else:
+        found = sorted(glob.glob(anchored, recursive=True))
+        paths = {path.removeprefix(f"{Path.cwd()}{os.sep}"): path for path in found}
+    if not paths:
+        raise InputError(f"{file or name}: no such file")
+    requests = []
+    for shown, path in paths.items():
+        tasks = (candidate.from_file(f"{family_of(kind)}:{shown}", Path(path)) for candidate in candidates)
+        if (task := next(filter(None, tasks), None)) is None:
+            raise InputError(f"{kind} takes no file of your own")
+        requests.append(Request(task, f"{kind}:{path}"))
+    return requests

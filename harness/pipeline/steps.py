@@ -1,196 +1,207 @@
-"""The work of one cell, as a worker does it: build the embedding, then score it. Both are cached."""
+"""The work of one job, as a worker does it: build the embedding, then score it. Both are cached."""
 
-import threading
 import time
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import psutil
-from threadpoolctl import threadpool_limits
 
 from ..corpus import Corpus
 from ..embedding import Embedding
 from ..errors import HarnessError, InputError
 from ..io import cache
-from ..method import Context, Trainer, Transform
-from ..results.records import Build, Record, Result
+from ..lexicons import wordnet
+from ..method import Context, Method, Trainer, Transform
+from ..results import identity
+from ..results.records import Provenance, Record, Result
+from ..results.store import EMBEDDING, POLES
+from ..runtime.metering import metered
 from ..runtime.terminal import progress
-from ..runtime.threads import usable_cores
 from ..scores import Absent, Picture, Score
-from ..vectors import VectorFile, native
-from ..vectors import poles as reading
-from .plan import Cell
+from ..vectors import VectorFile, native, poles
+from .job import Built, Job
 from .selection import ReadyTask
 
-EMBEDDING, BUILD, RESULT, READING = "embedding.emb", "build.json", "result.json", "reading.json.gz"
+PROVENANCE, RESULT = "provenance.json", "result.json"
 
 
-@dataclass
-class Usage:
-    seconds: float = 0
-    peak_mb: float = 0
+@dataclass(frozen=True)
+class Scoring:
+    """What to do with an embedding once it exists."""
 
-
-@contextmanager
-def metered(threads: int) -> Iterator[Usage]:
-    """Hold BLAS to `threads`, and measure the time and the process's peak resident memory."""
-    usage, process, done = Usage(), psutil.Process(), threading.Event()
-
-    def watch() -> None:
-        while True:
-            usage.peak_mb = max(usage.peak_mb, process.memory_info().rss / 1e6)
-            if done.wait(0.05):
-                break
-
-    import scipy.linalg  # noqa: F401  (the limit reaches only libraries that are loaded, and scipy has its own)
-
-    (watcher := threading.Thread(target=watch, daemon=True)).start()
-    start = time.perf_counter()
-    try:
-        with threadpool_limits(min(threads, usable_cores())):  # BLAS crawls on more threads than cores
-            yield usage
-    finally:
-        usage.seconds = time.perf_counter() - start
-        done.set()
-        watcher.join()
+    tasks: Sequence[ReadyTask]
+    vocabulary: Sequence[str] | None = None
+    lexicon: str | None = None  # with one to infer labels from, its poles are described
 
 
 @dataclass
 class Outcome:
     record: Record
-    embedding: Path
-    reading: Path | None = None
+    files: dict[str, Path] = field(default_factory=dict)  # to store beside the record
     seconds: dict[str, float] = field(default_factory=dict)  # spent now, not taken from the cache
     errors: list[str] = field(default_factory=list)  # of tasks that broke
 
 
-def embedding_folder(cell: Cell, depth: int | None = None) -> Path:
-    return cell.workspace / "embeddings" / cell.key(depth)
+def produce(job: Job, scoring: Scoring) -> Outcome:
+    start = time.perf_counter()
+    built = build(job)
+    seconds = time.perf_counter() - start
+    outcome = evaluate(_blank_record(job, built.provenance), built.path, scoring)
+    outcome.seconds["train"] = seconds
+    return outcome
 
 
-def score_folder(cell: Cell, digest: str, restriction: str, task_key: str) -> Path:
-    return cell.workspace / "scores" / cache.key(digest, restriction, task_key)
+def build(job: Job) -> Built:
+    """Take the job's steps. One whose result is in the store or the cache is not taken again."""
+    done, built = job.stored or (0, None)
+    if built is None and isinstance(job.source, VectorFile):
+        built = Built(job.source.path, Provenance(digest=job.source.digest, notes=job.source.notes))
+    for depth in range(done + 1, len(job.steps) + 1):
+        folder = job.folder(depth, built.provenance.digest if built else "")
+        checkpoint = folder.with_suffix(".checkpoint")
+        built = cached_embedding(folder, partial(_take_step, job, job.steps[depth - 1], built, checkpoint))
+        checkpoint.unlink(missing_ok=True)
+    assert built
+    return built
 
 
-def build(cell: Cell, depth: int | None = None) -> tuple[Path, Build]:
-    """The file of the embedding after `depth` steps. A prefix that is cached is not computed again."""
-    depth = len(cell.steps) if depth is None else depth
-    if depth == 0:
-        assert isinstance(cell.source, VectorFile)
-        return cell.source.path, Build(digest=cell.source.checksum, notes=cell.source.notes)
-    folder = embedding_folder(cell, depth)
-    checkpoint = folder.with_suffix(".checkpoint")
-    cache.entry(folder, lambda draft: _take_step(cell, depth, draft, checkpoint))
-    checkpoint.unlink(missing_ok=True)
-    return folder / EMBEDDING, Build.model_validate_json((folder / BUILD).read_bytes())
+def cached_embedding(folder: Path, fill: Callable[[Path], None]) -> Built:
+    """The embedding in this entry of the cache, which `fill` makes anew unless its every byte is right."""
+    for _ in range(2):
+        cache.entry(folder, fill)
+        provenance = Provenance.model_validate_json((folder / PROVENANCE).read_bytes())
+        if cache.checksum(folder / EMBEDDING) == provenance.digest:
+            return Built(folder / EMBEDDING, provenance)
+        cache.discard(folder)
+    raise HarnessError(f"{folder}: the cache does not keep what is written to it")
 
 
-def _take_step(cell: Cell, depth: int, draft: Path, checkpoint: Path) -> None:
-    step = cell.steps[depth - 1]
+def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, draft: Path) -> None:
     for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
         unfinished.unlink()
-    context = Context(cell.seed, cell.threads, checkpoint, cell.checkpoint_seconds)
-    path, before = (draft, Build(digest="")) if isinstance(step, Trainer) else build(cell, depth - 1)
-    with metered(cell.threads) as usage:
-        if isinstance(step, Transform):
-            embedding = step.apply(native.read(path), context)
+    context = Context(job.seed, job.threads, checkpoint, job.checkpoint_seconds)
+    step = job.data.pin(step)
+    with metered(job.threads) as usage:
+        if before:
+            assert isinstance(step, Transform)
+            embedding = step.apply(native.read(before.path), context)
         else:
-            assert isinstance(step, Trainer) and isinstance(cell.source, Corpus)
-            embedding = step.train(cell.source, context)
+            assert isinstance(step, Trainer) and isinstance(job.source, Corpus)
+            embedding = step.train(job.source, context)
+    job.data.refuse_changed(step.files())
     if not (np.isfinite(embedding.norms).all() and np.isfinite(context.curve).all()):
         raise HarnessError(f"{step.name} diverged: its vectors are not finite")
     if not embedding.norms.any():
         raise HarnessError(f"{step.name} collapsed: every vector is zero")
+
     native.write(embedding, draft / EMBEDDING)
-    after = Build(
+    earlier = before.provenance if before else Provenance(digest="")
+    provenance = Provenance(
         digest=cache.checksum(draft / EMBEDDING),
-        seconds=before.seconds + context.resumed_seconds + usage.seconds,
-        peak_mb=max(before.peak_mb, usage.peak_mb),
-        curves=before.curves | ({step.name: context.curve} if context.curve else {}),
-        notes=before.notes + context.notes,
+        input_digest=earlier.digest,
+        seconds=earlier.seconds + context.resumed_seconds + usage.seconds,
+        peak_mb=max(earlier.peak_mb, usage.peak_mb),
+        curves=earlier.curves | ({step.name: context.curve} if context.curve else {}),
+        notes=earlier.notes + [job.data.unpin(note) for note in context.notes],
     )
-    (draft / BUILD).write_text(after.model_dump_json(), encoding="utf-8")
+    (draft / PROVENANCE).write_text(provenance.model_dump_json(), encoding="utf-8")
+
+
+def _blank_record(job: Job, provenance: Provenance) -> Record:
+    source = job.source
+    return Record(
+        method=job.method,
+        label=job.label,
+        params=job.params,
+        seed=job.seed,
+        threads=job.threads,
+        tuned=job.tuned,
+        arguments=job.arguments,
+        suite=job.suite,
+        row_key=job.row_key,
+        embedding_key=job.key(),
+        code=identity.chain_code(job.trained, job.steps),
+        source=source.name,
+        source_checksum=source.checksum,
+        trained=job.trained,
+        vectors_file=source.origin if isinstance(source, VectorFile) and not job.steps else "",
+        tokens=int(source.counts().sum()) if isinstance(source, Corpus) else None,
+        lexicons=job.data.checksums,
+        embedding=provenance,
+    )
+
+
+def cut(embedding: Embedding, vocabulary: Sequence[str] | None) -> Embedding:
+    if vocabulary is None:
+        return embedding
+    embedding = embedding.restrict(vocabulary)
+    if not embedding.words:
+        raise InputError("--vocabulary leaves none of its words")
+    return embedding
+
+
+def evaluate(record: Record, path: Path, scoring: Scoring) -> Outcome:
+    """The record of the embedding in this file, with its size and scores filled in."""
+    embedding = cut(native.read(path), scoring.vocabulary)
+    record = record.with_results([])
+    record.restriction = identity.vocabulary_key(scoring.vocabulary)
+    record.vocabulary = identity.vocabulary_key(embedding.live_words())
+    record.words = len(embedding.words)
+    record.zero_words = int(np.count_nonzero(embedding.norms == 0))
+    record.dim = embedding.dim
+    record.bytes_per_word = native.bytes_per_word(path)
+    outcome = Outcome(record, files={} if record.vectors_file else {EMBEDDING: path})
+
+    def cached(key: str, fill: Callable[[Path], None]) -> Path:
+        name = identity.result_key(record.embedding.digest, record.restriction, key)
+        return cache.entry(cache.root() / "scores" / name, fill)
+
+    with metered(record.threads) as usage, progress(f"Scoring {record.label}", len(scoring.tasks)) as advance:
+        for ready in scoring.tasks:
+            try:
+                folder = cached(ready.key, partial(_write_result, embedding, ready))
+                record.results.append(ready.adopt(Result.model_validate_json((folder / RESULT).read_bytes())))
+            except Exception as error:
+                outcome.errors.append(f"{ready.task.name}: {ready.data.unpin(describe(error))}")
+            advance(1)
+        if lexicon := scoring.lexicon:
+            key = f"poles {poles.FORMAT} {lexicon}"
+            folder = cached(key, lambda draft: poles.write_summary(embedding, lexicon, draft / POLES))
+            outcome.files[POLES] = folder / POLES
+    record.has_poles = POLES in outcome.files
+    record.evaluation_peak_mb = usage.peak_mb
+    outcome.seconds["evaluate"] = usage.seconds
+    return outcome
+
+
+def lexicon_for(checksums: Sequence[dict[str, str]]) -> str:
+    """To infer poles' labels from. They alone are not worth the seconds that reading WordNet takes."""
+    return "wordnet" if any(wordnet.FILE in each for each in checksums) else "starter"
+
+
+def _write_result(embedding: Embedding, ready: ReadyTask, folder: Path) -> None:
+    (folder / RESULT).write_text(score(embedding, ready).model_dump_json(), encoding="utf-8")
 
 
 def score(embedding: Embedding, ready: ReadyTask) -> Result:
-    task, start = ready.task, time.perf_counter()
-    declared = {name: getattr(task, name) for name in ("version", "ranked", "headline", "secondary")}
-    result = Result(task=task.name, key=ready.key, checksum=ready.checksum, **declared)
+    start = time.perf_counter()
+    task = ready.data.pin(ready.task)
+    result = ready.blank_result()
     for finding in task.score(embedding, task.load(ready.paths)):
-        match finding.estimated(task.name) if isinstance(finding, Score) else finding:
+        match finding.estimated(result.resampled_as) if isinstance(finding, Score) else finding:
             case Score() as found:
-                found.deviations = found.deviations if found.metric in task.headline else None
                 result.scores.append(found)
             case Absent() as absent:
                 result.absent.append(absent)
             case Picture() as picture:
                 result.pictures.append(picture)
             case str(note):
-                result.notes.append(note)
+                result.notes.append(ready.data.unpin(note))
     result.seconds = time.perf_counter() - start
     return result
-
-
-def store_result(folder: Path, result: Result) -> None:
-    (folder / RESULT).write_text(result.model_dump_json(), encoding="utf-8")
-
-
-def restriction_key(vocabulary: Sequence[str] | None) -> str:
-    return "" if vocabulary is None else cache.key(sorted(vocabulary))
-
-
-def perform(
-    cell: Cell, tasks: Sequence[ReadyTask], vocabulary: Sequence[str] | None, concepts: str | None
-) -> Outcome:
-    """Build and score a cell. With `concepts` to infer labels from, also describe its dimensions."""
-    start = time.perf_counter()
-    path, built = build(cell)
-    train_seconds = time.perf_counter() - start
-    embedding = native.read(path)
-    size, restriction = native.bytes_per_word(path), restriction_key(vocabulary)
-    if vocabulary is not None:
-        embedding = embedding.restrict(vocabulary)
-        if not embedding.words:
-            raise InputError("--vocabulary leaves none of its words")
-    corpus = cell.source if isinstance(cell.source, Corpus) else None
-    record = Record(
-        **{name: getattr(cell, name) for name in ("method", "label", "params", "seed", "threads", "command")},
-        cell=cell.key(),
-        row=cell.key(seeded=False),
-        source=cell.source.name,
-        source_checksum=cell.source.checksum,
-        trained=corpus is not None,
-        vectors_file=cell.source.origin if isinstance(cell.source, VectorFile) and not cell.steps else "",
-        tokens=None if corpus is None else int(corpus.counts().sum()),
-        lexicons=dict(cell.data_checksums),
-        vocabulary=cache.key(sorted(embedding.words)),
-        restriction=restriction,
-        words=len(embedding.words),
-        dim=embedding.dim,
-        bytes_per_word=size,
-        build=built,
-    )
-    outcome = Outcome(record, path)
-    with metered(cell.threads) as usage, progress(f"Scoring {cell.label}", len(tasks)) as advance:
-        for ready in tasks:
-            folder = score_folder(cell, built.digest, restriction, ready.key)
-            try:
-                cache.entry(folder, lambda draft, ready=ready: store_result(draft, score(embedding, ready)))  # type: ignore[misc]
-                record.results.append(Result.model_validate_json((folder / RESULT).read_bytes()))
-            except Exception as error:
-                outcome.errors.append(f"{ready.task.name}: {describe(error)}")
-            advance(1)
-        if concepts:
-            folder = score_folder(cell, built.digest, restriction, f"reading {reading.FORMAT} {concepts}")
-            cache.entry(folder, lambda draft: reading.write_summary(embedding, concepts, draft / READING))
-            outcome.reading, record.has_reading = folder / READING, True
-    record.evaluation_peak_mb = usage.peak_mb
-    outcome.seconds = {"train": train_seconds, "evaluate": usage.seconds}
-    return outcome
 
 
 def describe(error: Exception) -> str:

@@ -1,54 +1,276 @@
 """MLflow, the one record of results: in SQLite under --out, or wherever MLFLOW_TRACKING_URI points."""
 
+import itertools
 import logging
 import os
-import platform
-import re
-import sqlite3
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from filelock import FileLock
 
-from ..errors import HarnessError, InputError, unknown
-from ..io import cache
+from ..errors import HarnessError, InputError
+from ..io import cache, outputs
+from ..runtime.terminal import say
+from . import database, fields, index
+from .migrations import read_record
 from .records import FORMAT, Record
 
 EXPERIMENT = "harness"
-RECORD, OUTCOMES, EMBEDDING = "record.json", "outcomes.json", "embedding.emb"
+OURS = "harness.experiment"  # the tag by which it is still found once it is renamed
+EXPERIMENT_TAGS = {OURS: "true", "mlflow.experimentKind": "custom_model_development"}  # opens on runs
+RECORD, OUTCOMES = "record.json", "outcomes.json"
+EMBEDDING, POLES, VOCABULARY = "embedding.emb", "reading.json.gz", "vocabulary.json"
 NO_RUNS = "There are no scored runs yet. Make one with: harness run --method biimp --task all"
-KIND = "mlflow.experimentKind", "custom_model_development"  # the UI then opens on runs, not on traces
 PAGE = 1000
-LIBRARIES = ("embedding-harness", "numpy", "numba", "scipy", "scikit-learn", "gensim", "nltk", "mlflow")
+
+
+class DamagedRun(HarnessError):
+    """A finished run's files cannot be read."""
+
+
+class Location(NamedTuple):
+    artifacts: str
+    embedding_run: str | None  # in format 1, runs with the same embedding shared the first one's copy
 
 
 class Store:
-    """A run counts once it is FINISHED, which is the last thing written, so a kill leaves no half result."""
+    """A run counts once it is FINISHED, which is the last thing written, so a kill leaves no half result.
+
+    Reading a local store does not import MLflow, which takes seconds.
+    """
 
     def __init__(self, out: str | Path | None = None, create: bool = True) -> None:
-        self.folder = Path(out or "harness-out").expanduser().absolute()
-        self.database = self.folder / "mlflow.db"
+        self.folder = outputs.out_folder(out)
+        self.database = self.folder / outputs.DATABASE
+        self.artifacts = self.folder / "artifacts"
+        self.state = self.folder / outputs.STATE
         self.remote = os.environ.get("MLFLOW_TRACKING_URI")
-        self.uri = self.remote or f"sqlite:///{self.database}"
         if not (create or self.remote or self.database.exists()):
             raise InputError(f"{self.folder}: {NO_RUNS}")
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.state.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"{self.folder}: cannot hold the results ({error.strerror})") from None
+            if create:
+                raise InputError(f"{self.folder}: cannot hold the results ({error.strerror})") from None
         self.lock = FileLock(self.folder / ".lock")
-        self._artifact_uris: dict[str, str] = {}
+        self._locations: dict[str, Location] = {}
+
+    @property
+    def uri(self) -> str:
+        return self.remote or database.address(self.database)
+
+    # Reading
+
+    def summaries(self) -> list[Record]:
+        """The finished results, oldest first, without their scores."""
+        if self.remote:
+            runs = reversed(list(self.search(kind="result")))
+            found = [
+                (run.info.run_id, run.info.artifact_uri, run.data.tags.get("harness.embedding_run"))
+                for run in runs
+            ]
+        else:
+            found = database.live_results(self.database) if self.database.exists() else []
+        self._locations |= {run_id: Location(*location) for run_id, *location in found}
+        return index.summaries(self.state, [run_id for run_id, *_ in found], self._first_read)
+
+    def records(self, run_ids: Sequence[str]) -> list[Record]:
+        """With their scores. One that is damaged is left out, with a message."""
+        found = []
+        for run_id in run_ids:
+            try:
+                found.append(self.record(run_id))
+            except DamagedRun as error:
+                say(f"Skipping {error}", "yellow")
+        return found
+
+    def _first_read(self, run_id: str) -> Record | None:
+        holder = self._locations[run_id].embedding_run
+        if not self.remote and holder not in (None, run_id):
+            with suppress(OSError):  # so that it outlives the run that it shared with
+                _link_or_copy(
+                    self._local_folder(str(holder)) / EMBEDDING, self._local_folder(run_id) / EMBEDDING
+                )
+        return next(iter(self.records([run_id])), None)
+
+    def record(self, run_id: str, outcomes: bool = False) -> Record:
+        """With its scores, and with each item's outcome if asked."""
+        name = OUTCOMES if outcomes else RECORD
+        try:
+            with self.artifact(run_id, name) as path:
+                return read_record(path.read_bytes())
+        except InputError:
+            raise
+        except (OSError, ValueError, KeyError) as error:
+            raise DamagedRun(
+                f"run {run_id}: its {name} is missing or damaged ({type(error).__name__}). "
+                f"Remove it with: harness delete {run_id}"
+            ) from None
+
+    def run_ids(self) -> list[str]:
+        """Of all finished results, damaged ones too."""
+        self.summaries()
+        return list(self._locations)
+
+    @contextmanager
+    def artifact(self, run_id: str, name: str) -> Iterator[Path]:
+        """An artifact as a local file: in place where it can be, else downloaded for the while."""
+        if not self.remote:
+            yield self._local_folder(run_id) / name
+            return
+        from mlflow.exceptions import MlflowException
+
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            try:
+                path = Path(self._client.download_artifacts(run_id, name, folder))
+            except MlflowException as error:
+                raise OSError(error.message) from None
+            yield path
+
+    def _local_folder(self, run_id: str) -> Path:
+        usual = self.artifacts / run_id / "artifacts"
+        if usual.exists() or run_id not in self._locations:
+            return usual
+        from urllib.request import url2pathname
+
+        return Path(url2pathname(urlparse(self._locations[run_id].artifacts).path))
+
+    @contextmanager
+    def embedding_file(self, record: Record) -> Iterator[Path]:
+        """The very file that was scored, checked by its digest."""
+        location = self._locations.get(record.run_id)
+        for holder in filter(None, dict.fromkeys([record.run_id, location and location.embedding_run])):
+            with self._verified(holder, record.embedding.digest) as path:
+                if path:
+                    yield path
+                    return
+        raise HarnessError(f"run {record.run_id}: its embedding is missing or damaged. Repeat its command")
+
+    def holds_embedding(self, record: Record) -> bool:
+        try:
+            with self.embedding_file(record):
+                return True
+        except HarnessError:
+            return False
+
+    @contextmanager
+    def _verified(self, run_id: str, digest: str) -> Iterator[Path | None]:
+        if self.remote and EMBEDDING not in [each.path for each in self._client.list_artifacts(run_id)]:
+            yield None
+            return
+        with self.artifact(run_id, EMBEDDING) as path:
+            yield path if path.exists() and cache.checksum(path) == digest else None
+
+    def search(self, status: str = "FINISHED", **tags: str) -> Iterator[Any]:
+        """MLflow's runs with these `harness.` tags, newest first, through every page."""
+        terms = [f"tags.`harness.{name}` = '{value}'" for name, value in tags.items()]
+        query, token = " and ".join([f"attributes.status = '{status}'", *terms]), None
+        while True:
+            page = self._client.search_runs(self._experiments, query, max_results=PAGE, page_token=token)
+            yield from page
+            if not (token := page.token):
+                return
+
+    def find_run(self, statuses: Sequence[str] = ("FINISHED",), **tags: str) -> str | None:
+        return next((run.info.run_id for status in statuses for run in self.search(status, **tags)), None)
+
+    # Writing
+
+    def log(self, record: Record, files: Mapping[str, Path]) -> Record:
+        """Log a result with its artifacts, unless another process has logged the same one meanwhile."""
+        keys = {result.key for result in record.results}
+        with self.lock:
+            same = [each for each in self.summaries() if each.embedding.digest == record.embedding.digest]
+            for twin in same:
+                if twin.embedding_key == record.embedding_key and twin.holds(record.restriction, keys):
+                    if EMBEDDING in files and not self.holds_embedding(twin):
+                        self._attach_embedding(twin.run_id, files[EMBEDDING], [])
+                    return record.model_copy(update={"run_id": twin.run_id})
+            if not self.remote:  # under the lock, an unfinished result can only be that of a dead process
+                for run in list(self.search("RUNNING", kind="result")):
+                    self.finish(run.info.run_id, "KILLED")
+            record = self._write(record, "result", {})
+            for name, path in files.items():
+                if name == EMBEDDING:
+                    self._attach_embedding(record.run_id, path, same)
+                else:
+                    self.attach(record.run_id, path, name)
+            self.finish(record.run_id)
+        return record
+
+    def _attach_embedding(self, run_id: str, path: Path, same: Sequence[Record]) -> None:
+        """Every run holds its own, so that deleting one loses no other's. Hard links save the space."""
+        self._client.set_tag(run_id, "harness.embedding_run", run_id)
+        for other in [] if self.remote else same[-1:]:
+            with suppress(HarnessError), self.embedding_file(other) as held:
+                _link_or_copy(held, self._local_folder(run_id) / EMBEDDING)
+                return
+        self.attach(run_id, path, EMBEDDING)
+
+    def log_trial(self, record: Record, parent: str, metrics: Mapping[str, float]) -> None:
+        run_id = self._write(record, "trial", {"mlflow.parentRunId": parent}).run_id
+        for name, value in metrics.items():
+            self._client.log_metric(run_id, name, value)
+        self.finish(run_id)
+
+    def log_failure(
+        self, name: str, params: Mapping[str, Any], reason: str, parent: str | None = None
+    ) -> None:
+        tags = {"harness.error": reason[-5000:]}
+        if parent:
+            tags["mlflow.parentRunId"] = parent
+        with self.lock:
+            self.finish(self.start(name, "failure", params, tags), "FAILED")
+
+    def _write(self, record: Record, kind: str, tags: Mapping[str, str]) -> Record:
+        from mlflow.entities import Metric
+
+        run_id = self.start(record.label, kind, fields.params(record), fields.tags(record) | dict(tags))
+        record = record.model_copy(update={"run_id": run_id})
+        now = int(time.time() * 1000)
+        metrics = [
+            Metric(fields.allowed_name(name), value, now, step)
+            for name, value, step in fields.metrics(record)
+        ]
+        self._client.log_batch(run_id, metrics=metrics)
+        without_items = {"results": {"__all__": {"scores": {"__all__": {"items"}}}}}
+        self._client.log_text(run_id, record.model_dump_json(exclude=without_items), RECORD)
+        self._client.log_text(run_id, record.model_dump_json(), OUTCOMES)
+        return record
+
+    def start(self, name: str, kind: str, params: Mapping[str, Any], tags: Mapping[str, str]) -> str:
+        from mlflow.entities import Param
+
+        tags = {"harness.format": str(FORMAT), "harness.kind": kind, **tags}
+        run_id = self._client.create_run(self.experiment, run_name=name[:250], tags=tags).info.run_id
+        allowed = {fields.allowed_name(key): str(value)[:6000] for key, value in params.items()}
+        self._client.log_batch(run_id, params=[Param(key, value) for key, value in allowed.items()])
+        return run_id
+
+    def attach(self, run_id: str, path: Path, name: str | None = None) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            if name not in (None, path.name):
+                path = Path(shutil.copyfile(path, Path(folder, str(name))))
+            self._client.log_artifact(run_id, str(path))
+
+    def finish(self, run_id: str, status: str = "FINISHED") -> None:
+        self._client.set_terminated(run_id, status)
+
+    def delete(self, run_id: str) -> None:
+        """As MLflow's UI does it: the run can be restored there until `mlflow gc` removes it."""
+        self._client.delete_run(run_id)
+
+    # Connecting
 
     @cached_property
-    def client(self) -> Any:
+    def _client(self) -> Any:
         from mlflow import MlflowClient
 
         logging.getLogger("mlflow").setLevel(logging.WARNING)
@@ -56,180 +278,66 @@ class Store:
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         with self.lock:
             if not self.remote:
-                self._follow_move() if self.database.exists() else self._create_database()
+                if not self.database.exists():
+                    self._create_database()
+                database.follow_move(self.database, self.artifacts)
             return MlflowClient(self.uri)
 
     def _create_database(self) -> None:
         """MLflow makes its tables in many steps, so a kill midway must not leave them under the real name."""
-        from mlflow.entities import ExperimentTag
         from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
         with cache.atomic(self.database) as draft:
-            store = SqlAlchemyStore(f"sqlite:///{draft}", (self.folder / "artifacts").as_uri())
-            store.create_experiment(EXPERIMENT, (self.folder / "artifacts").as_uri(), [ExperimentTag(*KIND)])
-            store.engine.dispose()
+            SqlAlchemyStore(database.address(draft), self.artifacts.as_uri()).engine.dispose()
 
-    def _follow_move(self) -> None:
-        """MLflow keeps absolute addresses of artifacts, which go wrong when the folder is moved."""
-        here = (self.folder / "artifacts").as_uri()
-        with closing(sqlite3.connect(self.database, timeout=60)) as database, database:
-            query = "SELECT artifact_location FROM experiments WHERE name = ? AND artifact_location != ?"
-            for (old,) in database.execute(query, (EXPERIMENT, here)).fetchall():
-                for table, column in ("experiments", "artifact_location"), ("runs", "artifact_uri"):
-                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, here))
+    @property
+    def experiment(self) -> str:
+        """The one that new runs go to."""
+        return self._experiments[0]
 
     @cached_property
-    def experiment(self) -> str:
+    def _experiments(self) -> list[str]:
+        """Ours, whatever they are called now. If all were deleted, there is a new one."""
         from mlflow.exceptions import MlflowException
 
         try:
-            if self.client.get_experiment_by_name(EXPERIMENT) is None:
-                with suppress(MlflowException):  # another process may get there first
-                    self.client.create_experiment(EXPERIMENT, tags=dict([KIND]))
-            return self.client.get_experiment_by_name(EXPERIMENT).experiment_id
+            with self.lock:
+                if not self._find_experiments():
+                    self._create_experiment()
+                return self._find_experiments()
         except MlflowException as error:
             raise HarnessError(f"MLflow cannot be used: {error.message}") from None
 
-    def search(self, status: str = "FINISHED", **tags: str) -> Iterator[Any]:
-        """The runs with these `harness.` tags, newest first, through every page."""
-        terms = [f"tags.`harness.{name}` = '{value}'" for name, value in tags.items()]
-        query, token = " and ".join([f"attributes.status = '{status}'", *terms]), None
-        while True:
-            page = self.client.search_runs([self.experiment], query, max_results=PAGE, page_token=token)
-            for run in page:
-                self._artifact_uris[run.info.run_id] = run.info.artifact_uri
-                yield run
-            if not (token := page.token):
+    def _find_experiments(self) -> list[str]:
+        found = list(self._client.search_experiments(filter_string=f"tags.`{OURS}` = 'true'"))
+        if not found:  # format 1 did not tag it
+            query = f"name = '{EXPERIMENT}'" if self.remote else None
+            for each in self._client.search_experiments(filter_string=query):
+                if self.remote or each.artifact_location == self.artifacts.as_uri():
+                    self._client.set_experiment_tag(each.experiment_id, OURS, "true")
+                    found.append(each)
+        return [each.experiment_id for each in sorted(found, key=lambda each: each.creation_time or 0)]
+
+    def _create_experiment(self) -> None:
+        from mlflow.exceptions import MlflowException
+
+        location = None if self.remote else self.artifacts.as_uri()
+        for number in itertools.count(1):
+            name = EXPERIMENT if number == 1 else f"{EXPERIMENT} {number}"
+            taken = self._client.get_experiment_by_name(name)
+            if taken is None:
+                try:
+                    self._client.create_experiment(name, location, EXPERIMENT_TAGS)
+                except MlflowException:
+                    if not self._find_experiments():  # unless another machine got there first
+                        raise
                 return
 
-    @contextmanager
-    def artifact(self, run_id: str, name: str) -> Iterator[Path]:
-        """An artifact as a local file: in place where it can be, else downloaded for the while."""
-        address = urlparse(self._artifact_uris.get(run_id) or self.client.get_run(run_id).info.artifact_uri)
-        if address.scheme in ("", "file"):
-            yield Path(url2pathname(address.path)) / name
-        else:
-            with tempfile.TemporaryDirectory() as folder:
-                yield Path(self.client.download_artifacts(run_id, name, folder))
 
-    @contextmanager
-    def embedding_file(self, run_id: str) -> Iterator[Path]:
-        holder = self.client.get_run(run_id).data.tags.get("harness.embedding_run")
-        if not holder:
-            raise InputError(f"run {run_id} stores no embedding, as it is a trial or scored outside vectors")
-        with self.artifact(holder, EMBEDDING) as path:
-            yield path
-
-    def record(self, run_id: str, outcomes: bool = False) -> Record:
-        with self.artifact(run_id, OUTCOMES if outcomes else RECORD) as path:
-            record = Record.model_validate_json(path.read_bytes())
-        if record.format > FORMAT:
-            raise InputError(
-                f"run {run_id} has format {record.format}, from a later release: upgrade harness"
-            )
-        return record
-
-    def records(self, **tags: str) -> list[Record]:
-        return [self.record(run.info.run_id) for run in self.search(kind="result", **tags)]
-
-    def records_of(self, cell: str) -> list[Record]:
-        return self.records(cell=cell)
-
-    @staticmethod
-    def covering(records: Sequence[Record], restriction: str, task_keys: set[str]) -> Record | None:
-        """The first record that holds all these tasks, scored on the same words."""
-        fitting = (record for record in records if record.restriction == restriction)
-        return next((each for each in fitting if task_keys <= {result.key for result in each.results}), None)
-
-    def find(self, name: str) -> Record:
-        """By run id, the start of one, or the label of a row, which means its newest run."""
-        records = self.records()
-        by_label = [record for record in records if record.label == name]
-        by_label += [record for record in records if record.method == name]
-        by_id = [record for record in records if len(name) >= 4 and record.run_id.startswith(name)]
-        if len(by_id) > 1 and not by_label:
-            raise InputError(f"{len(by_id)} runs start with {name}: give more of the id")
-        if not (by_label or by_id):
-            raise unknown("run", name, [record.label for record in records])
-        return (by_label or by_id)[0]
-
-    def start(self, name: str, kind: str, params: Mapping[str, Any], tags: Mapping[str, str]) -> str:
-        from mlflow.entities import Param
-
-        tags = {"harness.format": str(FORMAT), "harness.kind": kind, **tags}
-        run = self.client.create_run(self.experiment, run_name=name[:250], tags=tags)
-        self.client.log_batch(
-            run.info.run_id, params=[Param(_name(k), str(v)[:6000]) for k, v in params.items()]
-        )
-        return run.info.run_id
-
-    def log(self, record: Record, embedding: Path | None, reading: Path | None) -> Record:
-        """Log a result, unless another process has logged the same one meanwhile."""
-        with self.lock:
-            keys = {result.key for result in record.results}
-            if twin := self.covering(self.records_of(record.cell), record.restriction, keys):
-                return twin
-            if not self.remote:  # under the lock, an unfinished result can only be that of a dead process
-                for run in list(self.search("RUNNING", kind="result")):
-                    self.client.set_terminated(run.info.run_id, "KILLED")
-            tags = {"harness.cell": record.cell, "harness.digest": record.build.digest}
-            run_id = self.write(record, "result", tags)
-            if embedding:
-                holders = (
-                    run.data.tags.get("harness.embedding_run")
-                    for run in self.search(digest=record.build.digest)
-                )
-                if not (holder := next(filter(None, holders), None)):
-                    self.client.log_artifact(holder := run_id, str(embedding))
-                self.client.set_tag(run_id, "harness.embedding_run", holder)
-            if reading:
-                self.client.log_artifact(run_id, str(reading))
-            self.client.set_terminated(run_id)
-        return record
-
-    def write(self, record: Record, kind: str, tags: Mapping[str, str]) -> str:
-        """Start a run that holds the record. The caller finishes it."""
-        from mlflow.entities import Metric
-
-        tags = {**tags, "harness.command": record.command[:5000], "version.python": platform.python_version()}
-        tags |= {f"version.{name}": version(name) for name in LIBRARIES}
-        record.run_id = self.start(record.label, kind, _params(record), tags)
-        now = int(time.time() * 1000)
-        metrics = [Metric(_name(name), value, now, step) for name, value, step in _metrics(record)]
-        self.client.log_batch(record.run_id, metrics=metrics)
-        without_items = {"results": {"__all__": {"scores": {"__all__": {"items"}}}}}
-        self.client.log_text(record.run_id, record.model_dump_json(exclude=without_items), RECORD)
-        self.client.log_text(record.run_id, record.model_dump_json(), OUTCOMES)
-        return record.run_id
-
-    def log_failure(self, name: str, params: Mapping[str, Any], reason: str, **tags: str) -> None:
-        with self.lock:
-            run_id = self.start(name, "failure", params, {"harness.error": reason[-5000:], **tags})
-            self.client.set_terminated(run_id, "FAILED")
-
-
-def _name(text: str) -> str:
-    """MLflow allows few characters in a name, and nothing that reads as a path out of a folder."""
-    parts = (re.sub(r"[^\w.\- ]|^\.", "_", part) for part in text.replace(":", "/").split("/") if part)
-    return "/".join(parts)[-250:].lstrip("/")
-
-
-def _params(record: Record) -> dict[str, Any]:
-    source = "corpus" if record.trained else "vectors"
-    params = record.params | {"method": record.method, "seed": record.seed, "threads": record.threads}
-    params |= {source: record.source, f"checksum/{source}": record.source_checksum}
-    params |= {f"checksum/{name}": checksum for name, checksum in record.lexicons.items()}
-    return params | {f"checksum/{result.task}": result.checksum for result in record.results}
-
-
-def _metrics(record: Record) -> Iterator[tuple[str, float, int]]:
-    yield "seconds/train", record.build.seconds, 0
-    yield "seconds/evaluate", sum(result.seconds for result in record.results), 0
-    yield "peak_memory_mb/train", record.build.peak_mb, 0
-    yield "peak_memory_mb/evaluate", record.evaluation_peak_mb, 0
-    for name in "words", "dim", "bytes_per_word":
-        yield f"size/{name}", getattr(record, name), 0
-    for step, curve in record.build.curves.items():
-        yield from ((f"loss/{step}", loss, index) for index, loss in enumerate(curve))
-    for result in record.results:
-        yield from ((f"{result.task}/{score.metric}", score.value, 0) for score in result.scores)
+def _link_or_copy(source: Path, target: Path) -> None:
+    if not target.exists():
+        try:
+            target.hardlink_to(source)
+        except OSError:
+            with cache.atomic(target) as draft:
+                shutil.copyfile(source, draft)

@@ -7,70 +7,77 @@ from typing import Any
 from .. import registry
 from ..errors import InputError, Unavailable
 from ..method import Method, Trainer
-from ..pipeline.plan import Cell, Plan, flatten
+from ..pipeline.job import Job
+from ..pipeline.plan import Plan
 from ..pipeline.selection import ReadyTask
+from ..pipeline.settings import flatten
 
 
-def space_of(cell: Cell, fixed: Mapping[str, Any]) -> dict[str, Any]:
-    """STEP.KEY and its range. A trainer that imparts nothing is only the base of a tunable transform."""
-    tunable = [step for step in cell.steps if step.space]
-    if len(tunable) > 1 and isinstance(tunable[0], Trainer) and "k" not in tunable[0].space:
-        tunable.pop(0)
+def space_of(job: Job, fixed: Mapping[str, Any]) -> dict[str, Any]:
+    """STEP.KEY and its range. A plain trainer is only the base of a tunable transform."""
+    tunable = [step for step in job.steps if step.space]
+    if tunable and isinstance(tunable[0], Trainer):
+        is_base = len(tunable) > 1 and tunable[0].control() is None
+        if is_base or not job.method.startswith(tunable[0].name):
+            tunable.pop(0)
     space = {
         f"{step.name}.{key}": values
         for step in tunable
         for key, values in step.space.items()
         if key not in fixed and f"{step.name}.{key}" not in fixed
     }
-    if not space or (isinstance(tunable[0], Trainer) and not cell.method.startswith(tunable[0].name)):
+    if not space:
         raise InputError(
-            f"{cell.method} has nothing to tune: it declares no search space, or --set fixes all of it"
+            f"{job.method} has nothing to tune: it declares no search space, or --set fixes all of it"
         )
     return space
 
 
-def variant(cell: Cell, params: Mapping[str, Any]) -> Cell:
-    """The cell with these STEP.KEY values, and with the validation words hidden from it."""
+def params_of(job: Job, space: Mapping[str, Any]) -> dict[str, Any]:
+    """The job's own values of what is searched."""
+    values = {f"{step.name}.{key}": value for step in job.steps for key, value in step}
+    return {name: values[name] for name in space}
+
+
+def with_params(job: Job, params: Mapping[str, Any]) -> Job:
+    """The job with these STEP.KEY values."""
 
     def changed(step: Method) -> Method:
-        own = {key: params[name] for key in dict(step) if (name := f"{step.name}.{key}") in params}
-        return step.model_validate(
-            dict(step) | own | ({"holdout": "validation"} if "holdout" in dict(step) else {})
-        )
+        own = {key: params[name] for key, _ in step if (name := f"{step.name}.{key}") in params}
+        return step.model_validate(dict(step) | own)
 
-    made = tuple(map(changed, cell.steps))
-    tuned = {
-        key: value
-        for key, value in flatten(made).items()
-        if any(name.endswith(f".{key}") or name == key for name in params)
-    }
-    return replace(cell, steps=made, chosen={**cell.chosen, **tuned})
+    steps = tuple(map(changed, job.steps))
+    names = {*params, *(name.rpartition(".")[2] for name in params)}
+    searched = {key: value for key, value in flatten(steps).items() if key in names}
+    return replace(job, steps=steps, chosen={**job.chosen, **searched})
 
 
-def untouched(cell: Cell) -> Cell:
-    """The same training without imparting or transforms, or the outside vectors as they are."""
-    trainer = cell.steps[:1] if isinstance(cell.steps[0], Trainer) else ()
-    plain = replace(cell, steps=trainer, method=trainer[0].name if trainer else "pretrained", chosen={})
-    return variant(plain, {f"{step.name}.k": 0 for step in trainer})
+def for_tuning(job: Job) -> Job:
+    """The job, kept from the items that it will be measured on."""
+    return replace(job, steps=tuple(step.for_tuning() for step in job.steps))
+
+
+def control_of(job: Job) -> Job:
+    """The same training without what the method adds to it, or the outside vectors as they are."""
+    if not job.trained:
+        return replace(job, steps=(), method=registry.unchanged().name, chosen={})
+    trainer = job.steps[0]
+    control = trainer.control() or trainer
+    changed = {key: value for key, value in control if value != getattr(trainer, key)}
+    return replace(job, steps=(control,), method=trainer.name, chosen=changed)
 
 
 def development_tasks(plan: Plan) -> list[ReadyTask]:
     suite = [task for task in registry.tasks().values() if task.suite == plan.config.suite]
-    ranked = {
-        task.name: task for task in [*suite, *(ready.task for ready in plan.selection.ready)] if task.ranked
-    }
-    taught = next(
-        (dict(step)["concepts"] for step in plan.cells[0].steps[::-1] if "concepts" in dict(step)), None
-    )
-    tasks = [variant for task in suite if (variant := task.for_tuning(list(ranked.values())))]
-    try:
-        return [
-            ReadyTask.of(
-                task.model_copy(update={"concepts": taught})
-                if taught and "concepts" in task.options
-                else task
-            )
-            for task in tasks
-        ]
-    except Unavailable as error:
-        raise Unavailable(f"tuning needs its development sets: {error}") from None
+    asked = [ready.task for ready in plan.selection.ready]
+    ranked = list({task.name: task for task in [*suite, *asked] if task.ranked}.values())
+    taught = {key: value for step in plan.jobs[0].steps for key, value in step.task_options().items()}
+    ready = []
+    for task in suite:
+        if variant := task.for_tuning(ranked):
+            options = {key: value for key, value in taught.items() if key in variant.options}
+            try:
+                ready.append(ReadyTask.of(variant.model_copy(update=options)))
+            except Unavailable as error:
+                raise Unavailable(f"tuning needs its development sets: {error}") from None
+    return ready

@@ -1,33 +1,39 @@
 """Asking Optuna for trials, running them, and logging them."""
 
-import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from filelock import FileLock
+
+from ..embedding import Array
 from ..errors import HarnessError
 from ..io import cache
 from ..method import Range
 from ..pipeline import steps
 from ..pipeline.executors import Executor
-from ..pipeline.plan import Cell
+from ..pipeline.job import Job
 from ..pipeline.selection import ReadyTask
+from ..results import points
 from ..results.records import Record
 from ..results.store import Store
 from ..runtime.terminal import say
-from ..task import family_of
-from .candidates import untouched, variant
+from ..stats import intervals
+from ..task import QUALITY
+from . import storage
+from .candidates import control_of, for_tuning, params_of, with_params
 from .trials import Trial
 
-FORMAT = 1
 RANDOM_TRIALS = 4  # before the sampler starts to learn from results
+CONFIRMING_SEEDS = 3  # none of which the search has seen
 
 
 @dataclass
 class Search:
     """A stored Optuna study, whose trials are nested in one MLflow run."""
 
-    cell: Cell
+    job: Job
     space: dict[str, Any]
     tasks: list[ReadyTask]
     vocabulary: list[str] | None
@@ -37,84 +43,98 @@ class Search:
     executor: Executor
 
     def __post_init__(self) -> None:
-        parts = self.cell.key(), self.space, [task.key for task in self.tasks], self.vocabulary, self.pareto
-        self.key = cache.key(*parts, None if self.pareto else self.budget, FORMAT)
-        self.folder = self.store.folder / "tuning" / f"{self.cell.method}-{self.key[:8]}"
+        task_keys = [task.key for task in self.tasks]
+        goal = None if self.pareto else self.budget
+        self.key = cache.key(self.job.key(), self.space, task_keys, self.vocabulary, goal, storage.FORMAT)
+        self.folder = self.store.folder / "tuning" / f"{self.job.method}-{self.key[:8]}"
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
         self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / ".lock"):
+            self._open_study()
+            self.run_id = self._open_run()
+            status = "KILLED"
+            try:
+                yield
+                status = "FINISHED"
+            finally:
+                with suppress(Exception):  # the failure that got us here is the one to report
+                    self.store.finish(self.run_id, status)
 
-    def open(self) -> None:
-        import optuna
+    def _open_study(self) -> None:
+        from optuna.trial import TrialState
 
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        if not (database := self.folder / "study.db").exists():
-            with cache.atomic(database) as draft:  # a kill must not leave half of the tables
-                storage = optuna.storages.RDBStorage(f"sqlite:///{draft}")
-                optuna.create_study(
-                    storage=storage, study_name="study", directions=["maximize"] * (1 + self.pareto)
-                )
-                storage.engine.dispose()
-        self.study = optuna.load_study(study_name="study", storage=f"sqlite:///{database}")
-        self.study.set_user_attr("format", FORMAT)
-        for lost in self.study.get_trials(states=[optuna.trial.TrialState.RUNNING]):
+        if not (self.folder / storage.DATABASE).exists():
+            storage.create(self.folder, objectives=2 if self.pareto else 1)
+        self.study = storage.load(self.folder)
+        for lost in self.study.get_trials(states=[TrialState.RUNNING]):
             self.study.enqueue_trial(lost.params)  # it may have a checkpoint
-            self.study.tell(lost.number, state=optuna.trial.TrialState.FAIL)
-        runs = (
-            run
-            for status in ("FINISHED", "RUNNING", "KILLED")
-            for run in self.store.search(status, study=self.key)
-        )
-        params = self.cell.params | {"budget": self.budget, "seed": self.cell.seed}
-        self.run_id = next((run.info.run_id for run in runs), None) or self.store.start(
-            f"tune {self.cell.method}",
-            "study",
-            {k: v for k, v in params.items() if not self._searches(k)},
-            {"harness.study": self.key},
-        )
+            self.study.tell(lost.number, state=TrialState.FAIL)
 
-    def _searches(self, key: str) -> bool:
-        return any(key in (name, name.rpartition(".")[2]) for name in self.space)
+    def _open_run(self) -> str:
+        if run_id := self.store.find_run(("FINISHED", "RUNNING", "KILLED"), study=self.key):
+            return run_id
+        searched = {*self.space, *(name.rpartition(".")[2] for name in self.space)}
+        params = {key: value for key, value in self.job.params.items() if key not in searched}
+        params |= {"budget": self.budget, "seed": self.job.seed}
+        return self.store.start(f"tune {self.job.method}", "study", params, {"harness.study": self.key})
 
     def trials(self) -> list[Trial]:
-        return [
-            Trial(**each.user_attrs["trial"])
-            for each in self.study.trials
-            if each.state.is_finished() and "trial" in each.user_attrs
-        ]
+        return storage.trials_of(self.study)
 
     def baseline(self) -> Trial:
         if "baseline" not in self.study.user_attrs:
-            (trial,) = self.measure([untouched(self.cell)])
+            (trial,) = self._measure([control_of(self.job)])
             if trial.error:
                 raise HarnessError(f"the baseline, {trial.label}, failed: {trial.error}")
             self.study.set_user_attr("baseline", vars(trial))
         return Trial(**self.study.user_attrs["baseline"])
 
-    def extend_to(self, count: int) -> None:
-        import optuna
+    def defaults(self) -> Trial:
+        if "defaults" not in self.study.user_attrs:
+            params = params_of(self.job, self.space)
+            (trial,) = self._measure([with_params(self.job, params)])
+            self.study.set_user_attr("defaults", vars(replace(trial, params=params)))
+        return Trial(**self.study.user_attrs["defaults"])
 
+    def extend_to(self, count: int) -> None:
         floor = self.baseline().quality - self.budget
         while (left := count - len(self.trials())) > 0:
             asked = [self._ask() for _ in range(min(left, self.executor.slots))]
-            results = self.measure([variant(self.cell, params) for _, params in asked])
-            for (asking, params), trial in zip(asked, results, strict=True):
-                asking.set_user_attr("trial", vars(replace(trial, params=params)))
-                if trial.error:
-                    self.study.tell(asking, state=optuna.trial.TrialState.FAIL)
-                elif self.pareto:
-                    self.study.tell(asking, [trial.interpretability, trial.quality])
-                else:
-                    asking.set_constraint("budget", floor - trial.quality)
-                    self.study.tell(asking, trial.interpretability)
-                found = (
-                    trial.error or f"quality {trial.quality:.2f}, concept recall {trial.interpretability:.2f}"
-                )
-                say(f"Trial {len(self.trials())} of {count}, {trial.label}: {found}")
+            measured = self._measure([with_params(self.job, params) for _, params in asked])
+            for (asking, params), trial in zip(asked, measured, strict=True):
+                self._tell(asking, replace(trial, params=params), floor)
+                found = f"quality {trial.quality:.2f}, interpretability {trial.interpretability:.2f}"
+                say(f"Trial {len(self.trials())} of {count}, {trial.label}: {trial.error or found}")
+
+    def leads_over_defaults(self, trial: Trial) -> list[str]:
+        """The objectives in which it is ahead on new seeds, by more than seeds and items explain."""
+        name = f"leads of {trial.label}"
+        if name not in self.study.user_attrs:
+            say(f"Trying {trial.label} against the defaults, on {CONFIRMING_SEEDS} new seeds.")
+            usual = self._on_new_seeds(self.job)
+            tried = self._on_new_seeds(with_params(self.job, trial.params))
+            leads = [
+                goal
+                for goal in tried
+                if goal not in usual or intervals.difference(usual[goal], tried[goal]).low > 0
+            ]
+            self.study.set_user_attr(name, leads)
+        return self.study.user_attrs[name]
+
+    def _on_new_seeds(self, job: Job) -> dict[str, Array]:
+        """Nothing, if it fails on one."""
+        seeds = [(job.seed + step) % 2**32 for step in range(1, CONFIRMING_SEEDS + 1)]
+        found = self._produce([replace(job, seed=seed) for seed in seeds])
+        records = [each for each in found if isinstance(each, Record)]
+        return _objectives(records) if len(records) == len(seeds) else {}
 
     def _ask(self) -> tuple[Any, dict[str, Any]]:
         from optuna.samplers import TPESampler
 
         # Seeded by the trial's number, so that a study that is continued does not repeat its first draws.
-        seed = (1000 * self.cell.seed + len(self.study.trials)) % 2**32
+        seed = (1000 * self.job.seed + len(self.study.trials)) % 2**32
         self.study.sampler = TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS)
         asking = self.study.ask()
         params = {}
@@ -124,38 +144,59 @@ class Search:
             elif isinstance(values.low, int) and isinstance(values.high, int):
                 params[key] = asking.suggest_int(key, values.low, values.high, log=values.log)
             else:
-                params[key] = float(
-                    f"{asking.suggest_float(key, values.low, values.high, log=values.log):.3g}"
-                )
+                value = asking.suggest_float(key, values.low, values.high, log=values.log)
+                params[key] = float(f"{value:.3g}")
         return asking, params
 
-    def measure(self, cells: Sequence[Cell]) -> list[Trial]:
-        outcomes = dict(
-            self.executor.each(steps.perform, [(cell, self.tasks, self.vocabulary, None) for cell in cells])
-        )
-        trials, nested = [], {"mlflow.parentRunId": self.run_id}
-        for index, cell in enumerate(cells):
-            outcome = outcomes[index]
-            error = steps.describe(outcome) if isinstance(outcome, Exception) else "; ".join(outcome.errors)
-            trial = Trial(cell.label, error=error) if error else _trial_of(outcome.record)
-            if trial.error:
-                self.store.log_failure(cell.label, cell.params, trial.error, **nested)
+    def _tell(self, asking: Any, trial: Trial, floor: float) -> None:
+        from optuna.trial import TrialState
+
+        asking.set_user_attr("trial", vars(trial))
+        if trial.error:
+            self.study.tell(asking, state=TrialState.FAIL)
+        elif self.pareto:
+            self.study.tell(asking, [trial.interpretability, trial.quality])
+        else:
+            asking.set_constraint("budget", floor - trial.quality)
+            self.study.tell(asking, trial.interpretability)
+
+    def _produce(self, jobs: Sequence[Job]) -> list[Record | str]:
+        """Each job's scores on the development items, or what went wrong."""
+        scoring = steps.Scoring(self.tasks, self.vocabulary)
+        outcomes = dict(self.executor.each(steps.produce, [(for_tuning(job), scoring) for job in jobs]))
+        return [_record_or_error(outcomes[index]) for index in range(len(jobs))]
+
+    def _measure(self, jobs: Sequence[Job]) -> list[Trial]:
+        trials = []
+        for job, found in zip(jobs, self._produce(jobs), strict=True):
+            if isinstance(found, str):
+                self.store.log_failure(job.label, job.params, found, self.run_id)
+                trials.append(Trial(job.label, error=found))
             else:
-                run_id = self.store.write(outcome.record, "trial", nested)
-                self.store.client.log_metric(run_id, "tuning/quality", trial.quality)
-                self.store.client.log_metric(run_id, "tuning/interpretability", trial.interpretability)
-                self.store.client.set_terminated(run_id)
-            trials.append(trial)
+                values = {goal: float(draws[0, 0]) for goal, draws in _objectives([found]).items()}
+                self.store.log_trial(found, self.run_id, {f"tuning/{goal}": values[goal] for goal in values})
+                trials.append(
+                    Trial(job.label, quality=values["quality"], interpretability=values["interpretability"])
+                )
         return trials
 
 
-def _trial_of(record: Record) -> Trial:
-    values: dict[bool, list[float]] = {True: [], False: []}
-    for result in record.results:
-        for absent in (each for each in result.absent if each.metric in result.headline):
-            return Trial(record.label, error=f"{result.task} has no score: {absent.reason}")
-        headline = [score.value for score in result.scores if score.metric in result.headline]
-        values[family_of(result.task) == "interpretability"] += headline
-    return Trial(
-        record.label, quality=statistics.fmean(values[False]), interpretability=statistics.fmean(values[True])
-    )
+def _record_or_error(outcome: steps.Outcome | Exception) -> Record | str:
+    if isinstance(outcome, Exception):
+        return steps.describe(outcome)
+    if outcome.errors:
+        return "; ".join(outcome.errors)
+    if len(_objectives([outcome.record])) < 2:
+        lacking = [(result, each) for result in outcome.record.results for each in result.absent]
+        return "; ".join(f"{result.task} has no {each.metric}: {each.reason}" for result, each in lacking)
+    return outcome.record
+
+
+def _objectives(records: Sequence[Record]) -> dict[str, Array]:
+    """The draws of those that are defined, from a record a seed."""
+    families = points.family_points(zip(*(record.results for record in records), strict=True))
+    found = {
+        "quality": points.mean_of(families, QUALITY),
+        "interpretability": families.get("interpretability"),
+    }
+    return {goal: draws for goal, draws in found.items() if draws is not None}

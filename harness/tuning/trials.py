@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..method import Range
-from ..results.records import Report
+from ..results.report import Report
 from ..stats.pareto import undominated
 
 
@@ -20,24 +20,37 @@ class Trial:
     interpretability: float = 0
     error: str = ""
 
+    def cells(self) -> list[str]:
+        if self.error:
+            return [self.label, "failed", ""]
+        return [self.label, f"{self.quality:.2f}", f"{self.interpretability:.2f}"]
+
     def to_json(self) -> dict[str, Any]:
         return vars(self) | ({"quality": None, "interpretability": None} if self.error else {})
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Study:
     baseline: Trial
+    defaults: Trial  # the method as it would run without tuning
     trials: list[Trial]
     front: list[Trial]
-    winner: Trial | None  # None if no trial meets the budget
+    winner: Trial | None  # None if nothing meets the budget
     budget: float
     plot: Path
-    config: Path | None  # reproduces the winner
-    report: Report  # of the winner, or of the whole front, on the test items
+    config: Path | None = None  # reproduces the winner
+    front_config: Path | None = None
+    report: Report = field(default_factory=Report)  # of the winner, or of the whole front, on the test items
+
+    @property
+    def kept_defaults(self) -> bool:
+        return self.winner is self.defaults
 
     def to_json(self) -> dict[str, Any]:
         return self.report.to_json() | {
             "baseline": self.baseline.to_json(),
+            "defaults": self.defaults.to_json(),
+            "kept_defaults": self.kept_defaults,
             "trials": [trial.to_json() for trial in self.trials],
             "front": [trial.to_json() for trial in self.front],
             "winner": self.winner and self.winner.to_json(),
@@ -60,7 +73,7 @@ def draw_trade_off(study: Study, space: Mapping[str, Any]) -> None:
     mosaic = [[*(f"{score} {key}" for key in space), "front"] for score in ("interpretability", "quality")]
     axes = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
     titles = {
-        "interpretability": "concept recall (validation words)",
+        "interpretability": "interpretability (validation words)",
         "quality": "quality (development sets)",
     }
     floor = study.baseline.quality - study.budget

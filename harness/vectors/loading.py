@@ -5,6 +5,7 @@ import os
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,45 +13,50 @@ import numpy as np
 
 from ..embedding import Array, Embedding
 from ..errors import InputError
-from ..io import cache
+from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
-from . import huggingface, native, word2vec
+from . import huggingface, labels, native, word2vec
 
 VERSION = 1
+COPY = "vectors.emb"
 FASTTEXT_MAGIC, PICKLE_MAGIC = struct.pack("<i", 793712314), b"\x80"
 
 
 @dataclass(frozen=True)
 class VectorFile:
     name: str
-    checksum: str
+    checksum: str  # of the user's files
     origin: str
-    path: Path  # in our format
+    files: tuple[Path, ...]
+    path: Path  # a copy in our format, in the cache
+    digest: str  # of that copy
     notes: list[str]
 
     @classmethod
     def find(cls, name: str) -> "VectorFile":
-        on_hub = name.startswith("hf:")
-        files = huggingface.fetch(name[3:]) if on_hub else [Path(name).expanduser().absolute()]
+        if name.startswith("hf:"):
+            title, origin, files = name, name, huggingface.fetch(name[3:])
+        else:
+            path = Path(name).expanduser().absolute()
+            title, origin, files = path.name, str(path), [path]
+            if labels.file_beside(path).exists() and not native.is_native(path):
+                files.append(labels.file_beside(path))
+        stamps = {file: inputs.stamp(file) for file in files}
         sums = [cache.checksum(file) for file in files]
-        checksum, title = (cache.key(sums), name) if on_hub else (sums[0], files[0].name)
-        origin = name if on_hub else str(files[0])
-        with files[0].open("rb") as file:
-            if file.read(len(native.MAGIC)) == native.MAGIC:
-                return cls(title, checksum, origin, files[0], [])
+        checksum = sums[0] if len(sums) == 1 else cache.key(sums)
 
         def convert(draft: Path) -> None:
-            embedding, notes = _from_rows(*(huggingface.read(*files) if on_hub else _read(files[0])), name)
-            native.write(embedding, draft / "vectors.emb")
-            (draft / "notes.json").write_text(json.dumps(notes))
+            notes = _convert(name, files, draft / COPY)
+            inputs.refuse_changed(stamps)
+            (draft / "about.json").write_text(json.dumps([cache.checksum(draft / COPY), notes]))
 
         folder = cache.entry(cache.root() / "vectors" / cache.key(checksum, VERSION), convert)
-        return cls(
-            title, checksum, origin, folder / "vectors.emb", json.loads((folder / "notes.json").read_text())
-        )
+        digest, notes = json.loads((folder / "about.json").read_text())
+        return cls(title, checksum, origin, tuple(files), folder / COPY, digest, notes)
 
-    def outline(self) -> EmbeddingSchema:
+    @cached_property
+    def schema(self) -> EmbeddingSchema:
         embedding = native.read(self.path)
         return EmbeddingSchema(
             embedding.dim, frozenset(concept.name for concept in embedding.labels.values())
@@ -59,16 +65,29 @@ class VectorFile:
 
 def load(path: str | Path) -> Embedding:
     """Any vector file that --vectors reads, memory-mapped."""
-    return native.read(VectorFile.find(str(path)).path)
+    return as_embedding(path)[0]
+
+
+def _convert(name: str, files: list[Path], target: Path) -> list[str]:
+    """Write the vectors in our format, and return notes on what was wrong with them."""
+    if name.startswith("hf:"):
+        embedding, notes = _from_rows(*huggingface.read(*files), name)
+    elif native.is_native(files[0]):
+        embedding, notes = native.read(files[0]), []
+    else:
+        embedding, notes = _from_rows(*_read(files[0]), name)
+        if len(files) > 1:
+            embedding = labels.attach(embedding, files[1])
+    native.write(embedding, target)
+    return notes
 
 
 def _read(path: Path) -> tuple[Sequence[str | bytes], Array]:
     with open_bytes(path) as file:
         start = file.read(4)
         file.seek(0)
-        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(
-            2
-        )  # its first releases start with the dim
+        # fastText's first releases start with the dimension, a small number.
+        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(2)
         if not (is_fasttext or start.startswith(PICKLE_MAGIC)):
             return word2vec.read(path, file)
     if not is_fasttext and os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
@@ -126,6 +145,9 @@ def as_embedding(vectors: Any) -> tuple[Embedding, list[str]]:
     if isinstance(vectors, Embedding):
         return vectors, []
     if isinstance(vectors, str | Path):
+        path = Path(vectors).expanduser()
+        if path.is_file() and native.is_native(path):
+            return native.read(path), []
         file = VectorFile.find(str(vectors))
         return native.read(file.path), file.notes
     if hasattr(getattr(vectors, "wv", vectors), "index_to_key"):

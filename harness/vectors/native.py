@@ -53,6 +53,14 @@ def write(embedding: Embedding, path: Path) -> None:
             file.write(np.ascontiguousarray(array).reshape(-1).data)
 
 
+def is_native(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
 def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     try:
         with path.open("rb") as file:

@@ -23,7 +23,7 @@ class Label(NamedTuple):
     inferred: bool  # the concept that fits best, which the method did not put there
 
 
-def concepts_at_hand(suite: Suite = "standard") -> str:
+def concepts_at_hand(suite: Suite) -> str:
     """The lexicon to infer labels from. Labels alone are not worth a download."""
     try:
         return "wordnet" if suite == "standard" and sources.locate(wordnet.FILE) else "starter"
@@ -38,10 +38,15 @@ class Reader:
         self.embedding = embedding
         frequent = embedding.vectors[:FREQUENT]
         self.mean, self.spread = frequent.mean(axis=0), np.maximum(frequent.std(axis=0), 1e-12)
-        self.groups = concepts.load(source, embedding.words, 600).groups
+        self._source = source
         signs = (1, -1) if (frequent < 0).any() else (1,)
         self.poles = [Pole(dim, sign) for dim in range(embedding.dim) for sign in signs]
         self._dims, self._signs = np.array(self.poles).T
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The concepts that labels are inferred from. Poles that have their own never wait for them."""
+        return concepts.load(self._source, self.embedding.words, 600).groups
 
     def strengths(self, rows: Array | int) -> Array:
         """Of these words on each of `poles`."""
@@ -55,10 +60,8 @@ class Reader:
     def _inferred(self) -> dict[Pole, str]:
         if not self.groups:
             return {}
-        names, best = (
-            list(self.groups),
-            np.argmax([self.fit(words) for words in self.groups.values()], axis=0),
-        )
+        names = list(self.groups)
+        best = np.argmax([self.fit(words) for words in self.groups.values()], axis=0)
         return {pole: names[index] for pole, index in zip(self.poles, best, strict=True)}
 
     def label(self, pole: Pole) -> Label:

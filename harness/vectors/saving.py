@@ -1,52 +1,78 @@
 """Writing vector files."""
 
-import csv
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from ..embedding import Embedding
 from ..errors import InputError
-from ..io import cache
-from ..io.escaping import as_cell
-from . import native
+from ..io import cache, outputs
+from . import labels, native
+
+GENSIM_FORMATS = (".bin", ".txt", ".vec", ".kv")
+COMPRESSIONS = (".gz", ".bz2", ".xz")
+OTHER_FORMATS = (
+    *(".npy", ".npz", ".mat", ".h5", ".hdf5", ".safetensors", ".pt", ".pth", ".onnx", ".rds", ".rdata"),
+    *(".parquet", ".pq", ".arrow", ".feather", ".csv", ".tsv", ".xls", ".xlsx", ".db", ".sqlite"),
+    *(".json", ".jsonl", ".xml", ".html", ".toml", ".yaml", ".yml", ".md", ".py", ".png", ".pdf"),
+    *(".pkl", ".pickle", ".joblib", ".model", ".w2v", ".glove", ".ftz", ".magnitude", ".wordvectors"),
+    *(".zip", ".tar", ".tgz", ".7z", ".zst", ".lz4"),
+)
 
 
-def check_target(path: Path) -> None:
-    """Refuse a place where saving would fail, before hours go into what is to be saved."""
+def format_of(path: Path) -> str:
+    """The extension that says how to write it, or `.emb`."""
+    name = Path(path.name.lower())
+    compressed = name.suffix in COMPRESSIONS
+    suffix = name.with_suffix("").suffix if compressed else name.suffix
+    if suffix in GENSIM_FORMATS:
+        return suffix
+    if compressed or suffix in OTHER_FORMATS:
+        raise InputError(
+            f"{path}: cannot save as {suffix + name.suffix if compressed else suffix}. "
+            "Use .emb, or .bin, .txt, .vec or .kv, which may be compressed"
+        )
+    return ".emb"
+
+
+def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a place where saving would fail or destroy an input, before hours go into what is saved."""
+    written = [path] if format_of(path) == ".emb" else [path, labels.file_beside(path)]
     existing = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{path}: cannot save a file there")
+    for file in inputs:
+        if any(each.exists() and each.samefile(file) for each in written):
+            raise InputError(f"{path}: saving there would destroy {file}, an input of this run")
+    if outputs.is_within_output(path):
+        raise InputError(f"{path}: that folder belongs to a store or the cache. Save elsewhere")
 
 
 def save(embedding: Embedding, path: Path) -> None:
     """By extension: word2vec's .bin, .txt or .vec, gensim's .kv, or else our own format."""
-    kind = Path(path.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")).suffix
+    kind = format_of(path)
     with cache.atomic(path) as draft:
-        if kind not in (".bin", ".txt", ".vec", ".kv"):
-            return native.write(embedding, draft)
-        from gensim.models import KeyedVectors
-
-        keyed = KeyedVectors(embedding.dim)
-        keyed.index_to_key, keyed.key_to_index = list(embedding.words), dict(embedding.words.exact)
-        keyed.vectors = np.array(embedding.vectors)
-        keyed.expandos["count"] = np.arange(len(embedding.words), 0, -1)  # gensim writes in this order
-        if kind == ".kv":
-            keyed.save(str(draft), separately=[])
-        elif spaced := next((word for word in embedding.words if " " in word or "\n" in word), None):
+        if kind == ".emb":
+            native.write(embedding, draft)
+            return
+        spaced = next((word for word in embedding.words if " " in word or "\n" in word), None)
+        if spaced and kind != ".kv":
             raise InputError(f"{path}: this format cannot hold the space in {spaced!r}. Save as .emb or .kv")
-        else:
-            keyed.save_word2vec_format(str(draft), binary=kind == ".bin")
-    _save_labels(embedding, path.with_name(f"{path.name}.labels.tsv"))
+        _write_with_gensim(embedding, draft, kind)
+    labels.write(embedding, labels.file_beside(path))
 
 
-def _save_labels(embedding: Embedding, path: Path) -> None:
-    if not embedding.labels:
-        return path.unlink(missing_ok=True)  # those of the vectors that were just replaced
-    with cache.atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(["dimension", "pole", "label", "taught words"])
-        for (dim, sign), concept in sorted(embedding.labels.items()):
-            side = "positive" if sign > 0 else "negative"
-            writer.writerow([dim, side, as_cell(concept.name), as_cell(" ".join(concept.words))])
+def _write_with_gensim(embedding: Embedding, path: Path, kind: str) -> None:
+    from gensim.models import KeyedVectors
+
+    keyed = KeyedVectors(embedding.dim)
+    keyed.index_to_key = list(embedding.words)
+    keyed.key_to_index = dict(embedding.words.exact)
+    keyed.vectors = np.array(embedding.vectors)
+    keyed.expandos["count"] = np.arange(len(embedding.words), 0, -1)  # gensim writes in this order
+    if kind == ".kv":
+        keyed.save(str(path), separately=[])
+    else:
+        keyed.save_word2vec_format(str(path), binary=kind == ".bin")

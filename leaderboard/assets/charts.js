@@ -1,7 +1,7 @@
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 // Plotly reads a few HTML tags in its text.
 const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const ranked = () => board().rows.filter((row) => row.rank);
+const ranked = (...families) => board().rows.filter((row) => row.rank && families.every((name) => row.families[name]));
 const family = (name) => (row) => row.families[name].value;
 
 function chart(id, traces, x, y, otherwise, more = {}) {
@@ -54,7 +54,7 @@ function points(id, items, x, y, label = (row) => row.label, scale = (value) => 
 }
 
 function drawTradeOff() {
-  const rows = ranked().some((row) => row.on_front) ? ranked().sort((a, b) => b.on_front - a.on_front) : [];
+  const rows = ranked("quality", "interpretability").sort((a, b) => b.on_front - a.on_front);
   const [x, y] = [family("quality"), family("interpretability")];
   const front = rows.filter((row) => row.on_front).sort((a, b) => x(a) - x(b));
   const line = { x: front.map(x), y: front.map(y), mode: "lines", hoverinfo: "skip", line: { color: colour("warm"), width: 2 } };
@@ -66,7 +66,7 @@ function drawByK() {
   const imparted = ranked().filter((row) => row.params.k > 0).sort((a, b) => a.params.k - b.params.k);
   const series = Map.groupBy(imparted, (row) => JSON.stringify([row.method, { ...row.params, k: 0 }]));
   const sweeps = [...series.values()].filter((rows) => rows.length > 1);
-  const traces = sweeps.flatMap((rows) => ["quality", "interpretability"].filter((name) => rows[0].families[name]).map((name) => ({
+  const traces = sweeps.flatMap((rows) => ["quality", "interpretability"].filter((name) => rows.every((row) => row.families[name])).map((name) => ({
     x: rows.map((row) => row.params.k), y: rows.map(family(name)), mode: "lines+markers", name: asText(`${rows[0].method} ${name}`),
   })));
   chart("by-k", traces, { title: "k", type: "log", dtick: "D2" }, { title: "points" },
@@ -75,7 +75,7 @@ function drawByK() {
 
 function drawGaps() {
   const task = board().metrics.find((each) => each.metric === "tpr_gap")?.task;
-  const rows = ranked().filter((row) => scoreOf(row, task, "tpr_gap"));
+  const rows = ranked().filter((row) => scoreOf(row, task, "tpr_gap") && scoreOf(row, task, "accuracy"));
   const [x, y] = ["tpr_gap", "accuracy"].map((metric) => (row) => scoreOf(row, task, metric).value);
   chart("by-gap", [points("by-gap", rows, x, y)], { title: `← TPR gap (${asText(task ?? "")})` }, { title: "accuracy →" },
     "Run --task fairness/biosbias, or fairness:FILE on your own biographies.");
@@ -105,8 +105,9 @@ function drawCoClusters() {
 function drawCharts() {
   drawTradeOff();
   drawByK();
-  const sized = points("by-size", ranked(), (row) => row.bytes_per_word, family("quality"), undefined, Math.log);
-  chart("by-size", [sized], { title: "← bytes a word", type: "log", dtick: "D2" }, { title: "quality →" });
+  const sized = points("by-size", ranked("quality"), (row) => row.bytes_per_word, family("quality"), undefined, Math.log);
+  chart("by-size", [sized], { title: "← bytes a word", type: "log", dtick: "D2" }, { title: "quality →" },
+    "Run a task of quality, such as similarity.");
   drawGaps();
   drawOccupations();
   drawCoClusters();

@@ -19,7 +19,8 @@ const rowsWith = (test) => board().rows.flatMap((row, index) => (test(row) ? [[i
 const scoreOf = (row, task, metric) => row.scores.find((score) => score.task === task && score.metric === metric);
 
 function showBoard() {
-  const { title, tokens, words } = board();
+  const { title, tokens, words, verdict } = board();
+  byId("verdict").textContent = verdict;
   const size = tokens ? `${whole(tokens)} tokens, ` : "";
   byId("about").textContent = `${title}: ${size}${whole(words)} words. Orange marks the Pareto front: no other row is better in both.`;
   resetTable();

@@ -1,12 +1,12 @@
-// Each row's reading is gzipped JSON, unpacked when it is first looked at.
-function readingOf(row) {
-  const unpack = () => new Blob([Uint8Array.from(atob(row.reading), (letter) => letter.charCodeAt(0))])
+// Each row's description of its poles is gzipped JSON, unpacked when it is first looked at.
+function polesOf(row) {
+  const unpack = () => new Blob([Uint8Array.from(atob(row.poles), (letter) => letter.charCodeAt(0))])
     .stream().pipeThrough(new DecompressionStream("gzip"));
   return (row.unpacked ??= new Response(unpack()).json());
 }
 
 function resetExplorer() {
-  fillSelect("explored", rowsWith((row) => row.reading));
+  fillSelect("explored", rowsWith((row) => row.poles));
   drawExplorer();
 }
 
@@ -38,7 +38,7 @@ async function drawExplorer() {
   const chosen = () => board().rows[byId("explored").value];
   const row = chosen();
   if (!row) return byId("poles").replaceChildren("No row of this board has its dimensions described.");
-  const reading = await readingOf(row);
+  const reading = await polesOf(row);
   if (row !== chosen()) return;
   const word = byId("word").value.trim();
   byId("dimension").max = reading.dim - 1;

@@ -21,8 +21,8 @@ function scoreColumn(name, direction, estimateOf, withInterval) {
   return { name, direction, scored: true, value: (row) => estimateOf(row)?.value, show };
 }
 
-function showRank({ rank }) {
-  if (!rank) return ["unranked"];
+function showRank({ rank, unranked }) {
+  if (!rank) return [unranked];
   return [`${rank.value} `, make("small", {}, rank.low === rank.high ? "" : `${rank.low}–${rank.high}`)];
 }
 
@@ -32,8 +32,7 @@ function showMethod(row) {
     drawTable();
   };
   const id = `row-${board().rows.indexOf(row)}`;
-  const lacks = row.missing.length ? make("span", { className: "note" }, ` lacks ${row.missing.length}`) : "";
-  return [make("button", { id, onclick, ariaExpanded: opened.has(row) }, row.label), lacks];
+  return [make("button", { id, onclick, ariaExpanded: opened.has(row) }, row.label)];
 }
 
 function columns() {
@@ -50,10 +49,12 @@ function columns() {
     { name: "method", direction: -1, text: true, value: (row) => row.label, show: showMethod },
     ...families,
     ...datasets,
+    { name: "tied with ranks", direction: 1, value: (row) => row.tied_with.length, show: (row) => [row.tied_ranks] },
     plain("coverage", 1, (row) => 100 * row.coverage, "%"),
     plain("dim", -1, (row) => row.dim),
     plain("bytes a word", -1, (row) => row.bytes_per_word),
     plain("train seconds", -1, (row) => row.seconds),
+    { name: "tuned", direction: 1, value: (row) => +row.tuned, show: (row) => [row.tuned ? "yes" : "no"] },
   ];
 }
 
@@ -61,14 +62,21 @@ function details(row, span) {
   const families = [...new Set(board().metrics.map((each) => each.family))].map((family) => {
     const lines = board().metrics.filter((each) => each.family === family).map(({ task, metric }) => {
       const score = scoreOf(row, task, metric);
-      const cells = score ? [score.value.toFixed(2), interval(score), `${whole(100 * score.coverage)}% covered`] : ["absent", "", ""];
+      const lack = row.undefined.find((each) => each.task === task && each.metric === metric);
+      const cells = score ? [score.value.toFixed(2), interval(score), `${whole(100 * score.coverage)}% covered`] : [lack ? `undefined: ${lack.reason}` : "not measured", "", ""];
       return make("tr", {}, make("td", { className: "text" }, `${task} ${metric}`), ...cells.map((text) => make("td", {}, text)));
     });
     return make("details", {}, make("summary", {}, family), make("table", {}, ...lines));
   });
   const facts = `${whole(row.words)} words. Seeds: ${row.seeds.join(", ")}. MLflow runs: ${row.run_ids.join(", ")}.`;
-  const apart = row.rank ? "" : " Unranked, as its vocabulary differs: --vocabulary common gives all rows the same.";
-  const content = make("div", {}, make("code", {}, row.command), make("p", { className: "note" }, facts + apart), ...families);
+  const notes = [
+    facts,
+    row.tied_with.length ? `It cannot be told apart from: ${row.tied_with.join("; ")}.` : "",
+    row.missing.length ? `Not measured: ${row.missing.join(", ")}.` : "",
+    row.unranked === "another vocabulary" ? "To rank it, run it with the others and --vocabulary common." : "",
+  ];
+  const remedy = row.remedy ? make("p", { className: "note" }, "To rank it: ", make("code", {}, row.remedy)) : "";
+  const content = make("div", {}, make("code", {}, row.command), make("p", { className: "note" }, notes.join(" ")), remedy, ...families);
   return make("tr", { className: "more" }, make("td", { colSpan: span }, content));
 }
 

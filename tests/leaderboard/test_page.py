@@ -95,9 +95,7 @@ def test_every_picture_is_drawn_and_the_page_fits_a_phone(page):
 
 def test_the_explorer_reads_poles_and_words_and_keeps_labels_as_text(page):
     explored = page.get_by_label("Method", exact=False).first
-    explored.select_option(
-        label=next(text for text in column(page, "method") if "<b>" in text).split(" lacks")[0]
-    )
+    explored.select_option(label=next(text for text in column(page, "method") if "<b>" in text))
     expect(page.locator("#poles h3").first).to_contain_text(HOSTILE)
     expect(page.locator("#poles .taught").first).to_contain_text("*")
     assert page.locator("main b").count() == 0

@@ -13,7 +13,9 @@ CONTENT = b"the real file\n" * 100
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = b"<html>Sign in</html>" if self.path == "/page" else CONTENT
-        self.send_response(404 if self.path == "/gone" else 200)
+        self.server.asked += 1
+        busy = self.path == "/busy" and self.server.asked < 3
+        self.send_response(404 if self.path == "/gone" else 503 if busy else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[:50] if self.path == "/cut" else body)
@@ -26,7 +28,9 @@ class Handler(BaseHTTPRequestHandler):
 def offer(fresh_cache, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    server.asked = 0
     monkeypatch.delenv("HARNESS_OFFLINE")
+    monkeypatch.setattr(sources, "PAUSES", (0, 0, 0))
 
     def offer(*paths):
         checksum = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
@@ -66,3 +70,10 @@ def test_offline_forbids_downloads_and_the_mirror_is_checked(offer, write, tmp_p
     write("mirror/set/file.txt", CONTENT[1:])
     with pytest.raises(Unavailable, match="fails its check"):
         sources.fetch("set/file.txt")
+
+
+def test_a_busy_server_is_asked_again_and_a_damaged_download_is_replaced(offer):
+    offer("/busy")
+    path = sources.fetch("set/file.txt")
+    path.write_bytes(CONTENT[:50])
+    assert sources.fetch("set/file.txt").read_bytes() == CONTENT

@@ -64,9 +64,15 @@ def start(tmp_path):
         yield start
 
 
+def stored(folder):
+    store = Store(folder)
+    return store.records(store.run_ids())
+
+
 def digests(records):
     return sorted(
-        (record.method, record.seed, record.build.digest, record.value(WS, "spearman")) for record in records
+        (record.method, record.seed, record.embedding.digest, record.results[0].score("spearman").value)
+        for record in records
     )
 
 
@@ -93,7 +99,7 @@ def test_twenty_kills_lose_nothing(grid, expected, tmp_path):
     chance, finished, spawner = random.Random(0), set(), multiprocessing.get_context("forkserver")
     heavy = [
         "mlflow.store.tracking.sqlalchemy_store",
-        "harness.pipeline.runner",
+        "harness.api",
         "harness.methods.core.skipgram",
         "scipy.linalg",
     ]
@@ -109,27 +115,27 @@ def test_twenty_kills_lose_nothing(grid, expected, tmp_path):
         kills += process.exitcode == -signal.SIGKILL
         assert process.exitcode in (0, -signal.SIGKILL)
         if (tmp_path / "harness-out/mlflow.db").exists():
-            now = {record.run_id for record in Store(tmp_path / "harness-out").records()}
+            now = {record.run_id for record in Store(tmp_path / "harness-out").summaries()}
             assert finished <= now
             finished = now
         if process.exitcode == 0:  # it got to the end, so the remaining kills get a fresh start
-            assert digests(Store(tmp_path / "harness-out").records()) == expected
+            assert digests(stored(tmp_path / "harness-out")) == expected
             shutil.rmtree(tmp_path / "cache")
             for run_id in finished:
-                Store(tmp_path / "harness-out").client.delete_run(run_id)
+                Store(tmp_path / "harness-out").delete(run_id)
             finished = set()
     harness.run(config=grid, out=tmp_path / "harness-out")
     store = Store(tmp_path / "harness-out")
-    assert digests(store.records()) == expected
-    for record in store.records():
-        with store.embedding_file(record.run_id) as path:
-            assert cache.checksum(path) == store.record(record.run_id, outcomes=True).build.digest
+    assert digests(stored(store.folder)) == expected
+    for record in store.summaries():
+        with store.embedding_file(record) as path:
+            assert cache.checksum(path) == store.record(record.run_id, outcomes=True).embedding.digest
 
 
 def test_four_processes_share_one_fresh_store(start, grid, expected, tmp_path):
     processes = [start("harness", "run", "--config", grid, "--out", "shared") for _ in range(4)]
     assert [process.wait(300) for process in processes] == [0] * 4
-    assert digests(Store(tmp_path / "shared").records()) == expected
+    assert digests(stored(tmp_path / "shared")) == expected
 
 
 def test_ctrl_c_saves_a_checkpoint_and_no_finished_run(start, out, lee, fresh_cache):
@@ -145,7 +151,7 @@ def test_ctrl_c_saves_a_checkpoint_and_no_finished_run(start, out, lee, fresh_ca
     )
     process.send_signal(signal.SIGINT)
     assert process.wait(120) == 130
-    assert list(fresh_cache.glob("embeddings/*.checkpoint")) and not Store(out).records()
+    assert list(fresh_cache.glob("embeddings/*.checkpoint")) and not Store(out).summaries()
 
 
 def test_a_run_resumes_after_a_full_disk(grid, expected, tmp_path, monkeypatch, capsys):
@@ -185,7 +191,7 @@ def test_a_cluster_survives_a_killed_worker(start, grid, expected, tmp_path):
     until(lambda: busy(workers[0]))
     workers[0].kill()
     assert run.wait(300) == 0
-    assert digests(Store(tmp_path / "cluster").records()) == expected
+    assert digests(stored(tmp_path / "cluster")) == expected
     study = harness.tune(
         "biimp",
         2,
@@ -208,11 +214,13 @@ def test_runs_go_to_a_real_mlflow_server(start, quick, tmp_path, monkeypatch):
     )
 
     monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
-    client = Store(tmp_path / "client").client
-    client.rename_experiment(client.get_experiment_by_name("harness").experiment_id, "earlier")
+    client = Store(tmp_path / "client")._client
+    client.delete_experiment(client.get_experiment_by_name("harness").experiment_id)
     quick["out"] = tmp_path / "client"
     (record,) = harness.run("word2vec", WS, **quick).records
     assert client.get_run(record.run_id).info.artifact_uri.startswith("mlflow-artifacts:")
     assert harness.run("word2vec", WS, **quick).records[0].run_id == record.run_id
     assert record.run_id[:8] in (tmp_path / "client/leaderboard/leaderboard.md").read_text()
+    harness.run("word2vec", WS, save=tmp_path / "saved.emb", **quick)
+    assert cache.checksum(tmp_path / "saved.emb") == record.embedding.digest
     assert not (tmp_path / "client/mlflow.db").exists()

@@ -1,5 +1,4 @@
 import json
-import shlex
 import shutil
 import subprocess
 import sys
@@ -47,37 +46,36 @@ def test_the_main_job_scores_every_family_without_data(cli, write, monkeypatch):
 def test_mlflow_holds_everything(quick):
     (record,) = harness.run("biimp", WS, **quick).records
     store = Store(quick["out"])
-    logged = store.client.get_run(record.run_id).data
+    logged = store._client.get_run(record.run_id).data
     assert {"k": "0.1", "seed": "1", "threads": "1", "holdout": "True"}.items() <= logged.params.items()
     assert len(logged.params["checksum/corpus"]) == len(logged.params[f"checksum/{WS}"]) == 64
-    assert logged.metrics[f"{WS}/spearman"] == record.value(WS, "spearman")
+    assert logged.metrics[f"{WS}/spearman"] == record.results[0].score("spearman").value
     assert logged.metrics["seconds/train"] > 0 and logged.metrics["peak_memory_mb/train"] > 50
     assert logged.tags["version.numpy"] == np.__version__
-    curve = [point.value for point in store.client.get_metric_history(record.run_id, "loss/biimp")]
+    curve = [point.value for point in store._client.get_metric_history(record.run_id, "loss/biimp")]
     assert len(curve) > 4 and curve[-1] < curve[0]
-    with store.embedding_file(record.run_id) as path:
+    with store.embedding_file(record) as path:
         assert harness.load(path).labels
 
 
-def test_only_what_changed_is_computed_again(quick, work, write, fresh_cache, monkeypatch):
-    pairs = write("pairs.csv", "the,of,1\nman,woman,2\nhe,she,3\n")
-    tasks = [WS, own := f"similarity:{pairs}"]
+def test_only_what_changed_is_computed_again(quick, work, pairs, fresh_cache, monkeypatch):
+    tasks = [WS, own := f"similarity:{pairs()}"]
 
     def again(method="word2vec,normalize", **changes):
         work.clear()
         assert harness.run(method, tasks, **quick | changes).exit_status == 0
-        return list(work), len(Store(quick["out"]).records())
+        return list(work), len(Store(quick["out"]).summaries())
 
     assert again() == (["train", WS, own, WS, own], 2)
     assert again() == ([], 2)
     shutil.rmtree(fresh_cache)
     assert again() == ([], 2)
-    pairs.write_text("the,of,1\nman,woman,5\nhe,she,3\n")
+    pairs(variant=1)
     assert again("word2vec") == ([own], 3)
     assert again("word2vec", set={"dim": 8, "epochs": 2}) == (["train", WS, own], 4)
     monkeypatch.setattr(Similarity, "version", 2)
     assert again("word2vec") == ([WS, own], 5)
-    assert len(list(quick["out"].rglob("embedding.emb"))) == 3
+    assert len({path.stat().st_ino for path in quick["out"].rglob("embedding.emb")}) == 3
 
 
 def test_a_row_can_have_its_own_seeds_unless_the_command_names_some(quick, write):
@@ -87,7 +85,7 @@ def test_a_row_can_have_its_own_seeds_unless_the_command_names_some(quick, write
         assert [record.seed for record in report.records] == expected
 
 
-def test_a_grid_runs_every_cell_though_one_diverges(quick, write):
+def test_a_grid_runs_every_job_though_one_diverges(quick, write):
     config = write(
         "grid.toml", 'methods = ["word2vec", "random"]\nseeds = [1, 2]\n[grid]\nlearning_rate = [0.02, 1e4]'
     )
@@ -100,15 +98,6 @@ def test_a_grid_runs_every_cell_though_one_diverges(quick, write):
         True,
     ]
     assert len(list(Store(quick["out"]).search("FAILED"))) == 2
-
-
-def test_a_rows_command_reproduces_it(quick, cli):
-    quick["set"]["k"] = 0.3
-    first = harness.run("biimp+binary", WS, seed=4, **quick)
-    again = json.loads(
-        cli(*shlex.split(first.records[0].command)[1:], "--out", quick["out"], "--json").stdout
-    )
-    assert again["results"] == first.results
 
 
 def test_a_common_vocabulary_cuts_every_row(quick, write):
@@ -145,6 +134,13 @@ def test_an_unavailable_dataset_fails_the_run_only_if_named(quick, monkeypatch):
         ("word2vec+drop-gender", "all", {}, "needs a dimension labelled"),
         ("biimp-gender+ica+drop-gender", "all", {}, "needs a dimension labelled"),
         ("ppa+glove", "all", {}, "can only come first"),
+        ("random", "all", {"corpus": ""}, "--corpus is empty"),
+        ("random", "", {}, "--task is empty"),
+        ("", "all", {}, "no method is given"),
+        ("random", "similarity", {"set": {"analogy.rule": "3cosmul"}}, "no task of this run takes"),
+        ("random", "similarity/nothing-*", {}, "unknown task"),
+        ("random", "all", {"save": "x.npy"}, "cannot save as .npy"),
+        ("random", "all", {"save": "x.emb.gz"}, "cannot save as .emb.gz"),
         ("random", "all", {"seed": "1,2", "save": "x.bin"}, "one embedding"),
     ],
 )
@@ -174,17 +170,13 @@ def test_evaluate_takes_a_path_keyed_vectors_or_an_array(trained, tmp_path):
     assert first[0]["value"] > 20 and others == [first, first]
 
 
-def test_compare_gives_the_difference_of_two_runs(quick):
-    a, b = harness.run("word2vec,random", WS, **quick).records
-    (found,) = harness.compare(a.run_id[:8], "random", out=quick["out"])
-    assert found.difference == pytest.approx(b.value(WS, "spearman") - a.value(WS, "spearman"))
-    assert found.low < found.difference < found.high
-
-
 def test_a_moved_store_opens_whole(quick, tmp_path):
     (record,) = harness.run("word2vec", WS, **quick).records
     moved = Store(shutil.move(quick["out"], tmp_path / "else where"))
-    assert [each.rows() for each in moved.records()] == [record.rows()]
+    assert [each.run_id for each in moved.summaries()] == [record.run_id]
+    assert moved.record(record.run_id).results[0].scores[0].value == record.results[0].scores[0].value
+    assert harness.run("ppa", WS, **quick | {"out": moved.folder}).exit_status == 0
+    assert not quick["out"].exists()
 
 
 @pytest.mark.parametrize("words", [["--help"], ["list", "methods"], ["list", "tasks"]])

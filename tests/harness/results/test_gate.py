@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 import harness
-from harness import InputError
+from harness import InputError, registry
+from harness.io import cache
 from harness.methods import Word2Vec
 from harness.methods.core.imparting import Imparting
 from harness.pipeline import config
@@ -64,3 +65,49 @@ def test_direction_missing_scores_and_unavailable_data_decide(recorded, write, t
     assert not harness.check(recorded, task=f"{TASKS},similarity/men", out=tmp_path).passed
     with pytest.raises(InputError, match="not a baseline"):
         harness.check(write("other.json", "[]"))
+
+
+def test_a_warm_cache_hides_no_fault_in_counting(lee, tmp_path, monkeypatch):
+    options = {"config": "starter", "corpus": lee, "threads": 1, "set": {"dim": 8, "epochs": 3}}
+    assert harness.check(tmp_path / "b.json", "glove", "none", update=True, **options).passed
+    harness.run("glove", "none", out=tmp_path / "out", **options)
+    entry, built = cache.entry, []
+    monkeypatch.setattr(
+        cache,
+        "entry",
+        lambda folder, build: entry(folder, lambda d: (built.append(folder.parent.name), build(d))),
+    )
+    assert harness.check(tmp_path / "b.json", out=tmp_path).passed
+    assert {"corpora", "cooccurrences", "embeddings"} <= set(built)
+    assert not list((cache.home() / "scratch").iterdir())
+
+
+def test_the_gate_fails_when_coverage_falls(recorded, tmp_path):
+    verdict = harness.check(recorded, set={"min_count": 6}, out=tmp_path)
+    assert not verdict.passed and "less covered" in {each.status for each in verdict.findings}
+
+
+def test_every_tolerance_of_the_projects_gate_can_be_exceeded():
+    scales = {
+        (name, metric): scale
+        for name, task in registry.tasks().items()
+        for metric, scale in {**task.headline, **task.secondary}.items()
+    }
+    scores = [each for each in json.loads(BASELINE.read_text())["scores"] if each["task"] != "training"]
+    assert any(each["task"].startswith("interpretability") for each in scores)
+    for each in scores:
+        assert each["tolerance"] < abs(each["value"] - scales[each["task"], each["metric"]].worst) / 2
+
+
+def test_rows_and_files_are_matched_by_what_they_are(lee, write, pairs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = ["{ method = 'word2vec', set = { epochs = 1 } }", "{ method = 'word2vec', set = { epochs = 9 } }"]
+    config = f"corpus = '{lee}'\nthreads = 1\nset = {{ dim = 8 }}\nmethods = "
+    write("rows.toml", f"{config}[{', '.join(rows)}]")
+    pairs()
+    assert harness.check("b.json", "all", "similarity:pairs.csv", update=True, config="rows.toml").passed
+    write("rows.toml", f"{config}[{', '.join(rows[::-1])}]")
+    verdict = harness.check("b.json", task="similarity:./pairs.csv")
+    assert verdict.passed and all(
+        each.found == pytest.approx(each.expected, abs=1e-4) for each in verdict.findings
+    )

@@ -10,6 +10,7 @@ from harness.pipeline.selection import ReadyTask
 from harness.results.store import Store
 from harness.stats.pareto import undominated
 from harness.tuning.candidates import development_tasks
+from harness.tuning.search import Search
 
 WS = "similarity/starter-ws"
 
@@ -18,12 +19,12 @@ def test_a_study_continues_and_its_config_reproduces_the_winner(quick, tmp_path,
     first = harness.tune("biimp", 3, WS, budget=50, **quick)
     study = harness.tune("biimp", 5, WS, budget=50, **quick)
     assert study.trials[:3] == first.trials and len({trial.params["biimp.k"] for trial in study.trials}) == 5
-    assert study.winner.interpretability == max(trial.interpretability for trial in study.trials)
+    assert study.kept_defaults or study.winner == max(study.trials, key=lambda trial: trial.interpretability)
     assert study.plot.read_bytes().startswith(b"\x89PNG")
 
     store = Store(quick["out"])
     (parent,), children = store.search(kind="study"), list(store.search(kind="trial"))
-    assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 6
+    assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 7
     assert all(
         run.data.params["holdout"] == "validation" and "harness.embedding_run" not in run.data.tags
         for run in children
@@ -32,7 +33,7 @@ def test_a_study_continues_and_its_config_reproduces_the_winner(quick, tmp_path,
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "other"))
     (again,) = harness.run(config=study.config, out=tmp_path / "again").records
     assert again.params["k"] == study.winner.params["biimp.k"] and again.params["holdout"] is True
-    assert again.build.digest == study.report.records[0].build.digest
+    assert again.embedding.digest == study.report.records[0].embedding.digest
 
 
 def test_a_budget_that_no_trial_meets_gives_no_winner(quick):
@@ -88,3 +89,18 @@ def test_validation_recall_ignores_held_out_words(trained, values):
     changed = trained.with_vectors(vectors)
     assert values(changed, task.for_tuning([])) == values(trained, task.for_tuning([]))
     assert values(changed, task) != values(trained, task)
+
+
+def test_the_defaults_stay_unless_a_trial_is_better_beyond_noise(quick, monkeypatch, boards):
+    quick["set"] = {"dim": 32, "epochs": 3}
+    del quick["corpus"]
+    monkeypatch.setattr(BiImp, "space", {"k": Range(0.099, 0.101)})
+    alike = harness.tune("biimp", 3, WS, budget=50, **quick)
+    assert alike.kept_defaults and alike.report.records[0].params["k"] == 0.1
+    assert [row["tuned"] for row in boards()[0]["rows"]] == [False]
+
+    monkeypatch.setattr(Search, "leads_over_defaults", lambda *_: ["interpretability"])
+    monkeypatch.setattr(BiImp, "space", {"k": Range(1.0, 3.0)})
+    better = harness.tune("biimp", 2, WS, budget=50, **quick)
+    assert not better.kept_defaults and better.report.records[0].params["k"] >= 1
+    assert sorted(row["tuned"] for row in boards()[0]["rows"]) == [False, True]

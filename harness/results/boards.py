@@ -1,0 +1,234 @@
+"""Which runs form a row, and which rows can stand side by side. No run reaches another row's scores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from . import identity
+from .commands import command
+from .records import Record, Result
+
+TITLED_TASKS = 3
+
+
+@dataclass(eq=False)
+class Row:
+    """One method at one setting. Its records hold a board's tasks only, and one embedding a seed."""
+
+    records: list[Record]  # oldest first
+    superseded: bool = False  # made by code that has changed since
+    label: str = ""
+
+    @property
+    def first(self) -> Record:
+        return self.records[0]
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({record.seed for record in self.records})
+
+    @cached_property
+    def results(self) -> dict[str, list[Result]]:
+        """By task id, a result for each seed. A task that some seed lacks is left out."""
+        found: dict[str, dict[int, Result]] = defaultdict(dict)
+        for record in self.records:
+            for result in record.results:
+                found[result.task_id].setdefault(record.seed, result)
+        seeds = self.seeds
+        return {
+            task: [each[seed] for seed in seeds] for task, each in found.items() if len(each) == len(seeds)
+        }
+
+    @property
+    def seconds(self) -> float:
+        """Of training and transforming, for one seed."""
+        return fmean({record.seed: record.embedding.seconds for record in self.records}.values())
+
+    @property
+    def tuned(self) -> bool:
+        return any(record.tuned for record in self.records)
+
+
+@dataclass(eq=False)
+class Board:
+    title: str
+    scope: Hashable  # the input and --vocabulary, which several boards may share
+    tasks: dict[str, Result]  # by id, one result that says what the task is called and how it counts
+    rows: list[Row]
+    vocabulary: str  # which a row needs to be ranked
+    earlier: bool  # scored under rules that have changed since
+
+    @property
+    def reference(self) -> Record:
+        return next(row.first for row in self.rows if row.first.vocabulary == self.vocabulary)
+
+    @property
+    def is_standard(self) -> bool:
+        return all(result.is_standard for result in self.tasks.values())
+
+    def missing(self, row: Row) -> list[Result]:
+        return [result for task, result in self.tasks.items() if result.ranked and task not in row.results]
+
+    def command(self, row: Row) -> str:
+        own = [results[0] for results in row.results.values()]
+        return command(row.first, row.seeds, own if self.is_standard else list(self.tasks.values()))
+
+
+def boards_of(records: Sequence[Record]) -> list[Board]:
+    """`records` come oldest first. Each corpus has its boards, and all outside vectors share theirs."""
+    installed = identity.installed_code()
+    boards = []
+    for scope, group in _grouped(records, _scope).items():
+        current, earlier = _split_by_rules(group, installed)
+        boards += _boards(scope, current, installed, earlier=False)
+        boards += _boards(scope, earlier, installed, earlier=True)
+    boards.sort(key=lambda board: (board.earlier, not board.is_standard, -len(board.rows)))
+    taken = Counter[str]()
+    for board in boards:
+        taken[board.title] += 1
+        if taken[board.title] > 1:
+            board.title += f" ({taken[board.title]})"
+    return boards
+
+
+def _scope(record: Record) -> Hashable:
+    return record.source_checksum if record.trained else "", record.restriction
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> dict[Hashable, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return groups
+
+
+def _keeping(records: Iterable[Record], wanted: Callable[[Record, Result], bool]) -> list[Record]:
+    kept = (
+        record.with_results([each for each in record.results if wanted(record, each)]) for record in records
+    )
+    return [record for record in kept if record.results]
+
+
+def _split_by_rules(records: list[Record], installed: identity.Code) -> tuple[list[Record], list[Record]]:
+    """The results under today's rules, and the others that have not been scored again."""
+    current = _keeping(records, lambda _, result: not identity.is_superseded(result.code, installed))
+    rescored = {
+        (record.embedding_key, mark)
+        for record in current
+        for result in record.results
+        for mark in (result.task, result.checksum)
+    }
+
+    def awaits_rescoring(record: Record, result: Result) -> bool:
+        marks = {(record.embedding_key, result.task), (record.embedding_key, result.checksum)}
+        return identity.is_superseded(result.code, installed) and not marks & rescored
+
+    return current, _keeping(records, awaits_rescoring)
+
+
+def _boards(scope: Hashable, records: list[Record], installed: identity.Code, earlier: bool) -> list[Board]:
+    """A board for each suite of standard tasks, and one for each run's set of tasks that has others."""
+    standard: dict[str, dict[str, Result]] = defaultdict(dict)
+    custom: dict[frozenset[str], dict[str, Result]] = {}
+    for record in records:
+        tasks = {result.task_id: result for result in reversed(record.results)}
+        if all(result.is_standard for result in record.results):
+            for result in record.results:
+                standard[result.suite].setdefault(result.task_id, result)
+        else:
+            custom.setdefault(frozenset(tasks), dict(reversed(tasks.items())))
+
+    boards = [_board(scope, tasks, _rows(records, tasks, installed), earlier) for tasks in standard.values()]
+    for tasks in custom.values():
+        rows = [row for row in _rows(records, tasks, installed) if row.results.keys() == tasks.keys()]
+        if rows:
+            boards.append(_board(scope, tasks, rows, earlier))
+    return [board for board in boards if board.tasks]
+
+
+def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: bool) -> Board:
+    """Its vocabulary is the most usual one, or of several such the largest."""
+    contenders = [row for row in rows if not row.superseded] or rows
+    uses = Counter(row.first.vocabulary for row in contenders)
+    first = max((row.first for row in contenders), key=lambda each: (uses[each.vocabulary], each.live_words))
+    measured = {
+        task for row in contenders if row.first.vocabulary == first.vocabulary for task in row.results
+    }
+    tasks = {task: result for task, result in tasks.items() if task in measured}
+    for row in rows:
+        row.results = {task: results for task, results in row.results.items() if task in tasks}
+    name_rows(rows)
+    return Board(_title(first, tasks.values(), earlier), scope, tasks, rows, first.vocabulary, earlier)
+
+
+def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
+    parts = [record.source if record.trained else "Outside vectors"]
+    if record.restriction:
+        parts.append(f"cut to {record.words:,} words")
+    own = [
+        " ".join([result.task, *(f"{key}={value}" for key, value in result.settings.items())])
+        for result in tasks
+        if not result.is_standard
+    ]
+    if own:
+        named = own[:TITLED_TASKS]
+        more = len(tasks) - len(named)
+        parts.append(f"on {', '.join(named)}" + (f" and {more} more" if more else ""))
+    if earlier:
+        parts.append("scored under earlier rules")
+    return ", ".join(parts)
+
+
+def _rows(records: list[Record], tasks: Collection[str], installed: identity.Code) -> list[Row]:
+    records = _keeping(records, lambda _, result: result.task_id in tasks)
+    rows = [
+        Row(_pooled(group), superseded=any(identity.is_superseded(each.code, installed) for each in group))
+        for group in _grouped(records, lambda record: record.row_key).values()
+    ]
+    remade = {_recipe(row.first) for row in rows if not row.superseded}
+    return [row for row in rows if not (row.superseded and _recipe(row.first) in remade)]
+
+
+def _recipe(record: Record) -> str:
+    return repr((record.source_checksum, record.method, record.params))
+
+
+def _counted_tasks(records: Sequence[Record]) -> frozenset[str]:
+    results = [result for record in records for result in record.results]
+    return frozenset(result.task_id for result in [each for each in results if each.ranked] or results)
+
+
+def _pooled(records: list[Record]) -> list[Record]:
+    """Of one row's records, those of the seeds that were scored on the most tasks, and on the same."""
+
+    def merit(embedding: list[Record]) -> tuple[int, bool]:
+        return len(_counted_tasks(embedding)), embedding[0].threads == 1
+
+    by_seed = [
+        max(_grouped(group, lambda record: record.embedding.digest).values(), key=merit)
+        for group in _grouped(records, lambda record: record.seed).values()
+    ]
+    best = max(by_seed, key=lambda embedding: (len(_counted_tasks(embedding)), embedding[0].live_words))
+    return [
+        record
+        for embedding in by_seed
+        if _counted_tasks(embedding) == _counted_tasks(best) and embedding[0].vocabulary == best[0].vocabulary
+        for record in embedding
+    ]
+
+
+def name_rows(rows: Sequence[Row]) -> None:
+    """Rows that would look alike are told apart by their parameters, or else by their run."""
+    alike = defaultdict(list)
+    for row in rows:
+        record = row.first
+        alike[record.label if record.trained else f"{record.label} on {record.source}"].append(row)
+    for label, group in alike.items():
+        params = [row.first.params for row in group]
+        keys = [key for key in params[0] if any(each.get(key) != params[0][key] for each in params)]
+        told = [", ".join(f"{key}={each.get(key)}" for key in keys) for each in params]
+        for row, text in zip(group, told, strict=True):
+            distinct = text if told.count(text) == 1 else row.first.run_id[:6]
+            row.label = label if len(group) == 1 else f"{label} [{distinct}]"

@@ -1,0 +1,35 @@
+"""The command that reproduces a run or a row."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..io.escaping import as_command
+from .records import Record, Result
+
+
+def as_text(value: Any) -> str:
+    """A parameter's value, as --set takes it."""
+    return json.dumps(value) if isinstance(value, bool | list | None) else str(value)
+
+
+def set_arguments(settings: Mapping[str, Any]) -> list[str]:
+    return [word for key, value in settings.items() for word in ("--set", f"{key}={as_text(value)}")]
+
+
+def command(record: Record, seeds: Iterable[int], results: Sequence[Result]) -> str:
+    """Makes the record's embedding with these seeds, and scores it on the tasks of these results."""
+    words = ["harness", "run", *record.arguments, "--seed", ",".join(map(str, seeds))]
+    requests = list(dict.fromkeys(_request(result, record) for result in results)) or ["none"]
+    files = [name for name in requests if ":" in name]
+    if names := [name for name in requests if name not in files]:
+        words += ["--task", ",".join(names)]
+    for name in files:
+        words += ["--task", name]
+    settings = {key: value for result in results for key, value in result.settings.items()}
+    return as_command(words + set_arguments(settings))
+
+
+def _request(result: Result, record: Record) -> str:
+    """`all` and a family's name reach only the tasks of the config's suite."""
+    return result.task if result.suite != record.suite and ":" not in result.task else result.requested_as
