@@ -8,6 +8,7 @@ import harness
 from harness import vectors
 from harness.corpus import Corpus
 from harness.embedding import Embedding
+from harness.results.boards import boards_of
 from harness.results.store import Store
 
 
@@ -70,22 +71,42 @@ def growth(state):
     row("`word2vec` on ten times the corpus, the whole command", large, remark=remark)
 
 
+def commands(state):
+    """The commands that only read, beside the time that importing MLflow's client takes."""
+    peer = min(process("-c", "from mlflow import MlflowClient").seconds for _ in range(5))
+    with scratch() as folder:
+        out = "--out", folder / "out"
+        run = "run", "--method", "word2vec,biimp", "--task", "all", "--corpus", state.corpus
+        command(*run, *out)
+        for words in (
+            ("list", "runs"),
+            ("compare", "word2vec", "biimp"),
+            ("inspect", "biimp", "--word", "music"),
+            ("inspect", "word2vec", "--dim", "0"),
+            run,
+        ):
+            seconds = min(command(*words, *out).seconds for _ in range(5))
+            name = "a finished `harness run`, repeated" if words is run else f"`harness {' '.join(words)}`"
+            row(name, seconds, "importing MLflow's client", peer)
+
+
 def leaderboard(state):
     """Copies of one starter run, ten seeds to a row."""
     with scratch() as folder:
         (run,) = harness.run("word2vec", "all", out=folder / "one").records
         store, seconds = Store(folder / "many"), {}
         for index in range(2000):
-            copy = run.model_copy(
-                update={"row": str(index // 10), "label": f"row {index // 10}", "seed": index % 10}
-            )
-            copy.has_reading = False
-            store.client.set_terminated(store.write(copy, "result", {}))
+            row_number, seed = divmod(index, 10)
+            names = {
+                "row_key": str(row_number),
+                "label": f"row {row_number}",
+                "seed": seed,
+                "has_poles": False,
+            }
+            store.finish(store._write(run.model_copy(update=names), "result", {}).run_id)
             if index + 1 in (200, 2000):
                 seconds[index + 1] = timed(lambda: harness.leaderboard.build(store.folder), 2)[0]
-        kept = sum(
-            len(each.seeds) for board in harness.leaderboard.boards_of(store.records()) for each in board.rows
-        )
+        kept = sum(len(each.seeds) for board in boards_of(store.summaries()) for each in board.rows)
     row(
         "leaderboard of 2,000 runs",
         seconds[2000],

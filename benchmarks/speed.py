@@ -29,7 +29,7 @@ SECTIONS = {
     for section in [
         *(training.skipgram, training.defaults, training.threads, training.trainers, training.transforms),
         *(scoring.words, scoring.classification, scoring.everything, scoring.million),
-        *(plumbing.reading, plumbing.growth, plumbing.leaderboard, sizes.sizes),
+        *(plumbing.reading, plumbing.growth, plumbing.commands, plumbing.leaderboard, sizes.sizes),
     ]
 }
 

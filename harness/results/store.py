@@ -255,10 +255,15 @@ class Store:
         return run_id
 
     def attach(self, run_id: str, path: Path, name: str | None = None) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            if name not in (None, path.name):
-                path = Path(shutil.copyfile(path, Path(folder, str(name))))
+        name = name or path.name
+        if not self.remote:  # the client would write in place, and to where the folder was before a move
+            with cache.atomic(self.artifacts / run_id / "artifacts" / name) as draft:
+                shutil.copyfile(path, draft)
+        elif name == path.name:
             self._client.log_artifact(run_id, str(path))
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                self._client.log_artifact(run_id, shutil.copyfile(path, os.path.join(folder, name)))
 
     def finish(self, run_id: str, status: str = "FINISHED") -> None:
         self._client.set_terminated(run_id, status)

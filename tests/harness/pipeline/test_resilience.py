@@ -18,6 +18,7 @@ import pytest
 
 import harness
 from harness.io import cache
+from harness.pipeline import cluster
 from harness.results.store import Store
 
 WS = "similarity/starter-ws"
@@ -202,6 +203,36 @@ def test_a_cluster_survives_a_killed_worker(start, grid, expected, tmp_path):
         out=tmp_path / "cluster",
     )
     assert [trial.error for trial in study.trials] == ["", ""]
+
+
+def test_a_worker_that_cannot_do_the_work_says_why(quick, pairs, tmp_path, monkeypatch, capsys):
+    from distributed import LocalCluster
+
+    monkeypatch.chdir(tmp_path)
+    pairs()
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **loopback) as workers:
+
+        def run(seed):
+            scheduler = workers.scheduler_address
+            return harness.run("word2vec", "similarity:pairs.csv", seed=seed, scheduler=scheduler, **quick)
+
+        def start_one(message, style):
+            said.append(message)
+            workers.scale(1)
+
+        said = []
+        monkeypatch.setattr(cluster, "say", start_one)
+        assert run(1).results and "has no workers" in said[0]
+
+        checked = cluster._checked_call
+        monkeypatch.setattr(cluster, "_checked_call", lambda _, *rest: checked("0.0.1", *rest))
+        assert "and this command has 0.0.1" in run(2).failed[0]["reason"]
+        elsewhere = str(tmp_path / "not shared" / "token")
+        monkeypatch.setattr(
+            cluster, "_checked_call", lambda version, _, env: checked(version, elsewhere, env)
+        )
+        assert "does not see the cache" in run(2).failed[0]["reason"]
 
 
 def test_runs_go_to_a_real_mlflow_server(start, quick, tmp_path, monkeypatch):
