@@ -58,6 +58,7 @@ class Board:
     tasks: dict[str, Result]  # by id, one result that says what the task is called and how it counts
     rows: list[Row]
     vocabulary: str  # which a row needs to be ranked
+    required: set[str]  # and these tasks
     earlier: bool  # scored under rules that have changed since
 
     @property
@@ -69,7 +70,8 @@ class Board:
         return all(result.is_standard for result in self.tasks.values())
 
     def missing(self, row: Row) -> list[Result]:
-        return [result for task, result in self.tasks.items() if result.ranked and task not in row.results]
+        lacking = self.required - row.results.keys()
+        return [result for task, result in self.tasks.items() if task in lacking]
 
     def command(self, row: Row) -> str:
         own = [results[0] for results in row.results.values()]
@@ -131,21 +133,27 @@ def _split_by_rules(records: list[Record], installed: identity.Code) -> tuple[li
 def _boards(scope: Hashable, records: list[Record], installed: identity.Code, earlier: bool) -> list[Board]:
     """A board for each suite of standard tasks, and one for each run's set of tasks that has others."""
     standard: dict[str, dict[str, Result]] = defaultdict(dict)
+    suites = set()  # a suite that only ever came along with other tasks needs no board of its own
     custom: dict[frozenset[str], dict[str, Result]] = {}
     for record in records:
-        tasks = {result.task_id: result for result in reversed(record.results)}
-        if all(result.is_standard for result in record.results):
-            for result in record.results:
+        tasks: dict[str, Result] = {}
+        for result in record.results:
+            tasks.setdefault(result.task_id, result)
+            if result.is_standard:
                 standard[result.suite].setdefault(result.task_id, result)
+        if all(result.is_standard for result in record.results):
+            suites.update(result.suite for result in record.results)
         else:
-            custom.setdefault(frozenset(tasks), dict(reversed(tasks.items())))
+            custom.setdefault(frozenset(tasks), tasks)
 
-    boards = [_board(scope, tasks, _rows(records, tasks, installed), earlier) for tasks in standard.values()]
+    boards = []
+    for suite in sorted(suites):
+        boards.append(_board(scope, standard[suite], _rows(records, standard[suite], installed), earlier))
     for tasks in custom.values():
         rows = [row for row in _rows(records, tasks, installed) if row.results.keys() == tasks.keys()]
         if rows:
             boards.append(_board(scope, tasks, rows, earlier))
-    return [board for board in boards if board.tasks]
+    return boards
 
 
 def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: bool) -> Board:
@@ -153,14 +161,17 @@ def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: 
     contenders = [row for row in rows if not row.superseded] or rows
     uses = Counter(row.first.vocabulary for row in contenders)
     first = max((row.first for row in contenders), key=lambda each: (uses[each.vocabulary], each.live_words))
-    measured = {
-        task for row in contenders if row.first.vocabulary == first.vocabulary for task in row.results
-    }
-    tasks = {task: result for task, result in tasks.items() if task in measured}
-    for row in rows:
-        row.results = {task: results for task, results in row.results.items() if task in tasks}
+    contenders = [row for row in contenders if row.first.vocabulary == first.vocabulary]
     name_rows(rows)
-    return Board(_title(first, tasks.values(), earlier), scope, tasks, rows, first.vocabulary, earlier)
+    return Board(
+        title=_title(first, tasks.values(), earlier),
+        scope=scope,
+        tasks={task: result for task, result in tasks.items() if any(task in row.results for row in rows)},
+        rows=rows,
+        vocabulary=first.vocabulary,
+        required={task for row in contenders for task in row.results if tasks[task].ranked},
+        earlier=earlier,
+    )
 
 
 def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
