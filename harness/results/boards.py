@@ -133,7 +133,7 @@ def _split_by_rules(records: list[Record], installed: identity.Code) -> tuple[li
 def _boards(scope: Hashable, records: list[Record], installed: identity.Code, earlier: bool) -> list[Board]:
     """A board for each suite of standard tasks, and one for each run's set of tasks that has others."""
     standard: dict[str, dict[str, Result]] = defaultdict(dict)
-    suites = set()  # a suite that only ever came along with other tasks needs no board of its own
+    suites: set[str] = set()  # one that only came along with other tasks needs no board of its own
     custom: dict[frozenset[str], dict[str, Result]] = {}
     for record in records:
         tasks: dict[str, Result] = {}
