@@ -22,9 +22,36 @@ DEFAULT_TRAINER = Word2Vec  # what a transform applies to, when it is named alon
 UNCHANGED = Pretrained  # the row of outside vectors as they are
 
 METHODS = [
-    *(Word2Vec, BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec, Glove, UniImp, Oiwe, Word2Sense),
-    *(Random, Gensim, Pretrained),
-    *(ConceptRotation, Polar, Sov, Parsimax, Spine, Ica),
-    *(Ppa, Binary, BinaryPpa),
-    *(HardDebias, StrongDebias, DropGender, Drop, Leace, Normalize),
+    # Trainers
+    Word2Vec,
+    BiImp,
+    BiImpGender,
+    BiImpHybrid,
+    UniImpWord2Vec,
+    Glove,
+    UniImp,
+    Oiwe,
+    Word2Sense,
+    # Baselines
+    Random,
+    Gensim,
+    Pretrained,
+    # Transforms for interpretability
+    ConceptRotation,
+    Polar,
+    Sov,
+    Parsimax,
+    Spine,
+    Ica,
+    # For quality and size
+    Ppa,
+    Binary,
+    BinaryPpa,
+    # For fairness
+    HardDebias,
+    StrongDebias,
+    DropGender,
+    Drop,
+    Leace,
+    Normalize,
 ]

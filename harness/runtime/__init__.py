@@ -1,1 +1,1 @@
-"""Compiling, threads and the terminal."""
+"""Compiling, threads, the terminal, and the optimiser that methods and tasks share."""

@@ -1,1 +1,1 @@
-"""The numba kernels and the training loop that methods share."""
+"""What several methods share. A solver that one method uses lies beside that method."""

@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from harness.embedding import Array, Concept, Embedding, Pole, unit_rows
-from harness.errors import InputError
 from harness.method import EmbeddingSchema
 
 from .teaching import GENDER
 
-STILL_TRUE = 0.9  # a dimension keeps its labels while it correlates this well with what it was
+LEAST_CORRELATION = 0.9  # with what a dimension was, for it to keep its labels
+BLOCK = 1 << 14  # rows
 
 
 def covariance(vectors: Array) -> tuple[Array, Array]:
     """The mean, and the covariance about it."""
-    mean, total = vectors.mean(axis=0, dtype=np.float64), np.zeros((vectors.shape[1],) * 2)
-    for start in range(0, len(vectors), 1 << 14):
-        block = vectors[start : start + (1 << 14)] - mean
+    mean = vectors.mean(axis=0, dtype=np.float64)
+    total = np.zeros((vectors.shape[1], vectors.shape[1]))
+    for start in range(0, len(vectors), BLOCK):
+        block = vectors[start : start + BLOCK] - mean
         total += block.T @ block
     return mean.astype(np.float32), total / len(vectors)
 
@@ -25,7 +26,8 @@ def covariance(vectors: Array) -> tuple[Array, Array]:
 def principal_axes(vectors: Array, count: int) -> tuple[Array, Array]:
     """The mean, and the `count` axes of most variance as rows."""
     mean, matrix = covariance(vectors)
-    return mean, np.linalg.eigh(matrix)[1].T[::-1][:count].astype(np.float32)
+    _, ascending = np.linalg.eigh(matrix)
+    return mean, ascending.T[::-1][:count].astype(np.float32)
 
 
 def nearest_orthogonal(matrix: Array) -> Array:
@@ -36,13 +38,16 @@ def nearest_orthogonal(matrix: Array) -> Array:
 def surviving_labels(
     before: Embedding, after: Array, without: frozenset[str] = frozenset()
 ) -> dict[Pole, Concept]:
+    """The labels of dimensions that have hardly changed, but for the concepts in `without`."""
     if not before.labels:
         return {}
-    old, new = before.vectors - before.vectors.mean(axis=0), after - after.mean(axis=0)
-    agreement = (unit_rows(old.T) * unit_rows(new.T)).sum(axis=1)
-    labels = before.labels.items()
+    old = before.vectors - before.vectors.mean(axis=0)
+    new = after - after.mean(axis=0)
+    correlations = (unit_rows(old.T) * unit_rows(new.T)).sum(axis=1)
     return {
-        pole: each for pole, each in labels if agreement[pole.dim] >= STILL_TRUE and each.name not in without
+        pole: concept
+        for pole, concept in before.labels.items()
+        if correlations[pole.dim] >= LEAST_CORRELATION and concept.name not in without
     }
 
 
@@ -53,8 +58,3 @@ def debiased(before: Embedding, after: Array) -> Embedding:
 
 def without_gender(before: EmbeddingSchema) -> EmbeddingSchema:
     return replace(before, labels=before.labels - GENDER)
-
-
-def check_axes(name: str, axes: int, before: EmbeddingSchema) -> None:
-    if before.dim is not None and axes >= before.dim:
-        raise InputError(f"{name}: removing axes={axes} would leave nothing of {before.dim} dimensions")

@@ -22,14 +22,16 @@ class Imparting(NamedTuple):
 
     @classmethod
     def of(cls, labels: Mapping[Pole, Concept], words: Vocabulary, k: float) -> "Imparting":
-        entries = sorted((words.exact[word], *pole) for pole in labels for word in labels[pole].words)
-        rows, dims, signs = np.array(entries if k else [], np.int64).reshape(-1, 3).T.copy()
+        entries = []
+        if k:
+            entries = sorted((words.exact[word], *pole) for pole in labels for word in labels[pole].words)
+        rows, dims, signs = np.array(entries, np.int64).reshape(-1, 3).T.copy()
         return cls(np.searchsorted(rows, np.arange(len(words) + 1)), dims, signs, float(k))
 
 
 @kernel
 def push(x: float) -> float:
-    """Minus the slope of the penalty g, capped at exp(4)."""
+    """Minus the derivative of the penalty g, capped at exp(4)."""
     return math.exp(min(-2 * x, 4.0)) if x < 0.5 else 1 / (4 * math.e * x * x)
 
 

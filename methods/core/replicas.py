@@ -13,10 +13,10 @@ import numpy as np
 from harness.embedding import Array
 from harness.runtime.jit import kernel
 
-from .simd import padded
+from . import matrices
 
 MOST_ROWS, MOST_BYTES = 24_000, 200 << 20
-UNSEEN = 16  # rounds of updates to a row that all threads together may hold back
+MOST_UNMERGED = 16  # rounds of updates to a row that all threads together may hold back
 
 
 class Replica(NamedTuple):
@@ -26,12 +26,13 @@ class Replica(NamedTuple):
 
     @classmethod
     def of(cls, shared: Array, threads: int) -> "Replica":
-        every = UNSEEN // threads
-        worthwhile = threads > 1 and every >= 4
-        count = min(len(shared), MOST_ROWS, MOST_BYTES // (2 * threads * shared.strides[0])) * worthwhile
-        rows = padded(count, shared.shape[1])
+        every = MOST_UNMERGED // threads
+        count = 0
+        if threads > 1 and every >= 4:  # merging more often costs more than it saves
+            count = min(len(shared), MOST_ROWS, MOST_BYTES // (2 * threads * shared.strides[0]))
+        rows = matrices.zeros(count, shared.shape[1])
         rows[:] = shared[:count]
-        return cls(rows, rows.copy(), max(every, 1))
+        return cls(rows, merged=rows.copy(), every=max(every, 1))
 
 
 @contextmanager

@@ -3,19 +3,20 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.runtime.jit import kernel
+from harness.runtime.jit import ceil_div, kernel
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-def survival(counts: Array, sample: float) -> Array:
+def keep_probabilities(counts: Array, sample: float) -> Array:
     """The chance that subsampling keeps a token of each word. `sample` 0 keeps all."""
     ratio = sample * counts.sum() / counts if sample else np.ones(len(counts))
     return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
 
 
 def noise_table(counts: Array) -> Array:
-    return alias_table(counts**0.75 / (counts**0.75).sum())
+    weights = counts**0.75
+    return alias_table(weights / weights.sum())
 
 
 @kernel
@@ -75,20 +76,25 @@ def windows(ids: Array, keep: Array, window: int, most: int, state: Array) -> tu
     than `most` contexts takes several rows.
     """
     tokens = np.empty(len(ids), np.int32)
-    spans = np.empty((len(ids) * -(-2 * window // most), 3), np.int32)
+    spans = np.empty((len(ids) * ceil_div(2 * window, most), 3), np.int32)
     kept = line_start = count = 0
     for at in range(len(ids) + 1):
         word = ids[at] if at < len(ids) else -1
         if word >= 0:
             if word < len(keep):
                 tokens[kept] = word
-                kept += next_random(state) < keep[word] * 2.0**32
+                kept += next_random(state) < keep[word] * 2.0**32  # a branch would often be mispredicted
             continue
         for centre in range(line_start, kept):
-            reach = 1 + (next_random(state) * window >> 32)
-            first, end = max(line_start, centre - reach), min(kept, centre + reach + 1)
-            while end - first > (first <= centre):
-                stop = min(end, first + most + (first <= centre <= first + most))
+            width = 1 + (next_random(state) * window >> 32)
+            first, end = max(line_start, centre - width), min(kept, centre + width + 1)
+            while first < end:
+                if first == centre and end == centre + 1:  # the centre alone is no window
+                    break
+                stop = first + most
+                if first <= centre <= stop:  # the centre is not one of the contexts
+                    stop += 1
+                stop = min(stop, end)
                 spans[count, 0], spans[count, 1], spans[count, 2] = centre, first, stop
                 count += 1
                 first = stop

@@ -20,6 +20,10 @@ class Taught(Method):
     holdout: Holdout = True
     """Keep a fifth of the words back, for concept recall. On by default, except with your own concepts."""
 
+    def shared_versions(self) -> dict[str, int]:
+        """The concepts module also says which words are held out."""
+        return super().shared_versions() | {"concepts": concepts.VERSION}
+
     def for_tuning(self) -> Self:
         return self.model_copy(update={"holdout": "validation"})
 
@@ -27,12 +31,10 @@ class Taught(Method):
         return [word for word in words if concepts.may_teach(word, self.holdout)]
 
     def teachable(self, lexicon: Lexicon, poles: dict[Pole, str], context: Context) -> dict[Pole, Concept]:
-        state = (
-            "on: a fifth of the concept words were kept back"
-            if self.holdout
-            else "off: every word was taught"
-        )
-        context.notes.append(f"holdout is {state}.")
+        if self.holdout:
+            context.notes.append("holdout is on: a fifth of the concept words were kept back.")
+        else:
+            context.notes.append("holdout is off: every word was taught.")
         taught = {name: self.teachable_words(lexicon.groups[name]) for name in poles.values()}
         return {
             pole: Concept(name, tuple(taught[name])) for pole, name in sorted(poles.items()) if taught[name]
@@ -51,23 +53,20 @@ class TaughtConcepts(Taught):
     def files(self) -> list[str | Path]:
         return [*super().files(), concepts.file_of(self.concepts)]
 
-    def shared_versions(self) -> dict[str, int]:
-        return super().shared_versions() | {"concepts": concepts.VERSION}
-
     def task_options(self) -> dict[str, str]:
         return {"concepts": self.concepts}
 
     def schema_with_concepts(
-        self, dim: int | None, poles: int | None, more: frozenset[str] = frozenset()
+        self, dim: int | None, poles: int | None, other_labels: frozenset[str] = frozenset()
     ) -> EmbeddingSchema:
         if self.concepts in concepts.BUILT_IN:
-            return EmbeddingSchema(dim, more, more_labels=True)
+            return EmbeddingSchema(dim, other_labels, more_labels=True)
         names = concepts.read_file(Path(self.concepts).expanduser()).groups
         if poles is not None and len(names) > poles:
             raise InputError(
                 f"{self.concepts}: {len(names)} concepts, but {self.name} has only {poles} poles for them"
             )
-        return EmbeddingSchema(dim, more | frozenset(names))
+        return EmbeddingSchema(dim, other_labels | frozenset(names))
 
     def lexicon(self, words: Vocabulary, poles: int, context: Context) -> Lexicon:
         lexicon = concepts.load(self.concepts, words, poles)
@@ -79,7 +78,8 @@ class TaughtConcepts(Taught):
             listed = concepts.read_file(Path(self.concepts).expanduser()).groups
             if lost := [name for name in listed if name not in lexicon.groups]:
                 context.notes.append(f"No word of these concepts is in the vocabulary: {', '.join(lost)}.")
-        if (found := len(lexicon.groups)) < poles:
+        found = len(lexicon.groups)
+        if found < poles:
             context.notes.append(
                 f"The vocabulary supports {found} concepts for {poles} poles; the rest stay free."
             )
@@ -135,7 +135,7 @@ def on_dimensions(pairs: list[tuple[str, ...]]) -> dict[Pole, str]:
     }
 
 
-def pinned(lexicon: Lexicon) -> tuple[list[tuple[str, ...]], list[str]]:
+def split_opposites(lexicon: Lexicon) -> tuple[list[tuple[str, ...]], list[str]]:
     """The pairs of opposites, and the other concepts."""
     pairs: list[tuple[str, ...]] = [pair for pair in lexicon.opposites if set(pair) <= lexicon.groups.keys()]
     return pairs, [name for name in lexicon.groups if not any(name in pair for pair in pairs)]
@@ -146,23 +146,31 @@ def pair_at_random(lexicon: Lexicon, dims: int, seed: int) -> list[tuple[str, ..
 
     If no draw fits them all on `dims` dimensions, this gives the one that came closest.
     """
-    fixed, others = pinned(lexicon)
+    fixed, others = split_opposites(lexicon)
     members = {name: set(words) for name, words in lexicon.groups.items()}
-    random, needed = np.random.default_rng([seed, 3]), len(fixed) + len(others) - dims
+    random = np.random.default_rng([seed, 3])
+    pairs_needed = len(fixed) + len(others) - dims
     best: list[tuple[str, ...]] = fixed + [(name,) for name in others]
     for _ in range(RESTARTS):
         if len(best) <= dims:
             break
-        waiting = [others[index] for index in random.permutation(len(others))]
-        pairs: list[tuple[str, ...]] = []
-        alone: list[tuple[str, ...]] = []
-        while waiting:
-            first = waiting.pop(0)
-            partners = (name for name in waiting if members[first].isdisjoint(members[name]))
-            if len(pairs) < needed and (second := next(partners, None)):
-                waiting.remove(second)
-                pairs.append((first, second))
-            else:
-                alone.append((first,))
-        best = min(best, fixed + pairs + alone, key=len)
+        shuffled = [others[index] for index in random.permutation(len(others))]
+        best = min(best, fixed + _pair_in_order(shuffled, members, pairs_needed), key=len)
     return best
+
+
+def _pair_in_order(names: list[str], members: dict[str, set[str]], count: int) -> list[tuple[str, ...]]:
+    """Up to `count` pairs, of a concept and the next that shares no word with it, then the rest alone."""
+    waiting = list(names)
+    pairs: list[tuple[str, ...]] = []
+    alone: list[tuple[str, ...]] = []
+    while waiting:
+        first = waiting.pop(0)
+        partners = (name for name in waiting if members[first].isdisjoint(members[name]))
+        second = next(partners, None) if len(pairs) < count else None
+        if second is None:
+            alone.append((first,))
+        else:
+            waiting.remove(second)
+            pairs.append((first, second))
+    return pairs + alone

@@ -44,7 +44,7 @@ class Pretrained(Transform):
 def write_lines(corpus: Corpus, min_count: int, path: Path) -> None:
     """The known tokens as gensim's `corpus_file` wants them."""
     spellings = np.array([*(f"{word} " for word in corpus.words(min_count)), "\n"], object)
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
         for start in range(0, len(corpus), LONGEST_LINE):
             ids = corpus.ids(start, start + LONGEST_LINE)
             file.write("".join(spellings[ids[ids < len(spellings) - 1]]) + "\n")
@@ -64,18 +64,26 @@ class Gensim(SkipGramSettings):
         from gensim.models import Word2Vec
         from gensim.models.callbacks import CallbackAny2Vec
 
-        class Ticker(CallbackAny2Vec):  # type: ignore[misc]
+        class EpochProgress(CallbackAny2Vec):  # type: ignore[misc]
             def on_epoch_end(self, model: Word2Vec) -> None:
                 advance(1)
 
         shared = self.model_dump(include={"window", "negative", "sample", "min_count"})
         renamed = {"vector_size": self.dim, "alpha": self.learning_rate, "workers": context.threads}
         model = Word2Vec(sg=1, seed=context.seed, **shared, **renamed)
-        with tempfile.TemporaryDirectory() as folder, progress("Training gensim", self.epochs) as advance:
-            write_lines(corpus, self.min_count, lines := Path(folder) / "lines.txt")
+        # Windows cannot delete the text while an interrupted worker still has it open.
+        temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with temporary as folder, progress("Training gensim", self.epochs) as advance:
+            lines = Path(folder) / "lines.txt"
+            write_lines(corpus, self.min_count, lines)
             model.build_vocab(corpus_file=str(lines))
-            start, tokens = time.perf_counter(), model.corpus_total_words
-            model.train(corpus_file=str(lines), total_words=tokens, epochs=self.epochs, callbacks=[Ticker()])
+            start = time.perf_counter()
+            model.train(
+                corpus_file=str(lines),
+                total_words=model.corpus_total_words,
+                epochs=self.epochs,
+                callbacks=[EpochProgress()],
+            )
             seconds = time.perf_counter() - start
         words = corpus.words(self.min_count)
         return seconds, Embedding(words, model.wv.vectors[[model.wv.key_to_index[word] for word in words]])

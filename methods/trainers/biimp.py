@@ -79,11 +79,9 @@ class BiImpHybrid(TaughtConcepts, BiImpGender):
     name = "biimp-hybrid"
 
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
-        return (
-            self.schema_with_concepts(self.dim, 2 * self.dim - 2, GENDER)
-            if self.k
-            else EmbeddingSchema(self.dim)
-        )
+        if not self.k:
+            return EmbeddingSchema(self.dim)
+        return self.schema_with_concepts(self.dim, 2 * self.dim - 2, GENDER)
 
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]:
         lexicon = with_gender(self.lexicon(words, 2 * self.dim - 2, context), words)

@@ -7,14 +7,10 @@ from pydantic import Field
 
 from harness.corpus import Corpus
 from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
-from harness.method import Context, EmbeddingSchema, Range, Trainer
+from harness.method import Context, EmbeddingSchema, Range
 
+from ..core.cooccurrence import CountingTrainer
 from ..core.teaching import Imparts, TaughtConcepts
-
-
-class CountingTrainer(Trainer):
-    memory_mb: int = Field(1024, ge=1, le=16_384)
-    """The memory for text while counting co-occurrences. The counts themselves go to disk."""
 
 
 class Glove(CountingTrainer):
@@ -38,48 +34,42 @@ class Glove(CountingTrainer):
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
-        return Embedding(words, self.fit(corpus, words, {}, 0, context))
+        return Embedding(words, self.fit(corpus, words, labels={}, k=0, context=context))
 
     def fit(
         self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
     ) -> Array:
-        from ..core import glove, simd
-        from ..core.cooccurrence import Cooccurrences
+        from ..core import matrices
         from ..core.imparting import Imparting
-        from ..core.training import Schedule, run_units
+        from ..core.schedule import Schedule
+        from ..core.training import run_units
+        from . import glove_solver
 
-        weights, size = 1 / np.arange(1, self.window + 1), len(words)
-        counts = Cooccurrences.count(corpus, self.min_count, weights, self.memory_mb, context.threads)
-        vectors = simd.uniform(2 * size, self.dim, -0.5 / self.dim, 0.5 / self.dim, [context.seed, 0])
-        rows = np.ones(2 * size, glove.ROW)
-        rows["bias"], rows["decay"] = 0, np.tile(self.decay / np.maximum(counts.cells_by_row(size), 1), 2)
-        imparting, schedule = (
-            Imparting.of(labels, words, k),
-            Schedule(counts.stripes, self.epochs, context.seed),
-        )
+        size = len(words)
+        counts = self.cooccurrences(corpus, 1 / np.arange(1, self.window + 1), context.threads)
+        schedule = Schedule(counts.stripes, self.epochs, context.seed)
+        imparting = Imparting.of(labels, words, k)
+        bound = 0.5 / self.dim
+        vectors = matrices.uniform(2 * size, self.dim, -bound, bound, [context.seed, 0])
+        rows = np.ones(2 * size, glove_solver.ROW)
+        rows["bias"] = 0
+        rows["decay"] = np.tile(self.decay / np.maximum(counts.cells_by_row(size), 1), 2)
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             """One diagonal of tiles, which meets every word once."""
-            shift, total = schedule.part(unit), np.zeros(2)
-            cooling = min(1, 2 - 2 * unit / len(schedule)) ** 2  # full steps for half the run
+            shift = schedule.part(unit)
+            rate_scale = min(1, 2 - 2 * unit / len(schedule)) ** 2  # full steps for half the run
+            total = np.zeros(2)
             for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
                 cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
-                targets = glove.weights_and_logs(cells, self.x_max)
-                total += glove.train(
-                    vectors, rows, cells, *targets, imparting, self.dim, self.learning_rate, cooling
+                weights, logs = glove_solver.weights_and_logs(cells, self.x_max)
+                total += glove_solver.train(
+                    vectors, rows, cells, weights, logs, imparting, self.dim, self.learning_rate, rate_scale
                 )
             return total[0], total[1]
 
         threads = min(context.threads, counts.stripes)
-        run_units(
-            self.name,
-            len(schedule),
-            work,
-            [vectors, rows],
-            context,
-            threads=threads,
-            worst_loss=1,
-        )
+        run_units(self.name, len(schedule), work, [vectors, rows], context, threads=threads, worst_loss=1)
         return vectors[:size, : self.dim] + vectors[size:, : self.dim]
 
 
@@ -97,6 +87,5 @@ class UniImp(Imparts, TaughtConcepts, Glove):
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
         labels = self.on_positive_poles(words, self.dim, context) if self.k else {}
-        return Embedding(words, self.fit(corpus, words, labels, self.k, context)).after_teaching(
-            labels, bool(self.holdout)
-        )
+        embedding = Embedding(words, self.fit(corpus, words, labels, self.k, context))
+        return embedding.after_teaching(labels, bool(self.holdout))

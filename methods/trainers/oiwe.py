@@ -32,25 +32,39 @@ class Oiwe(SkipGramSettings):
     """At the start. After n epochs it is divided by 1 + n."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
-        from ..core import oiwe, sampling, simd
+        from ..core import matrices, sampling
         from ..core.replicas import Replica, replicated
-        from ..core.training import TextSchedule, run_units
+        from ..core.schedule import TextSchedule
+        from ..core.training import run_units
+        from . import oiwe_solver
 
-        counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
-        keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
-        vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
-        rates, total = np.full(len(counts), self.learning_rate), float(PAPER_EPOCHS * counts.sum())
+        counts = corpus.counts(self.min_count)
+        schedule = TextSchedule.of(corpus, self.epochs, context.seed)
+        keep = sampling.keep_probabilities(counts, self.sample)
+        noise = sampling.noise_table(counts)
+        vectors = matrices.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
+        rates = np.full(len(counts), self.learning_rate)
         replicas: list[Replica] = []
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             state = schedule.random_state(unit)
-            text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
-            before, after = rates.copy(), rates.copy()  # threads would fight over the frequent words' rates
-            scratch, cooling = simd.padded(1, self.dim), 1 / (1 + unit / schedule.parts)
-            loss = oiwe.train(
-                vectors, replicas[thread], after, *text, noise, self.negative, total, state, scratch, cooling
+            tokens, spans = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
+            rates_before = rates.copy()
+            own_rates = rates_before.copy()  # threads would fight over the frequent words' rates
+            loss = oiwe_solver.train(
+                vectors,
+                replicas[thread],
+                own_rates,
+                tokens,
+                spans,
+                noise,
+                self.negative,
+                all_tokens=float(PAPER_EPOCHS * counts.sum()),
+                state=state,
+                scratch=matrices.zeros(1, self.dim),
+                rate_scale=1 / (1 + unit / schedule.parts),
             )
-            np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
+            np.multiply(rates, own_rates / np.maximum(rates_before, 1e-300), out=rates)
             return loss
 
         run_units(
@@ -60,7 +74,7 @@ class Oiwe(SkipGramSettings):
             [vectors, rates],
             context,
             worst_loss=3 * (1 + self.negative),
-            stretch=lambda: replicated(vectors, context.threads, replicas),
+            between_checkpoints=lambda: replicated(vectors, context.threads, replicas),
         )
         np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
-        return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))
+        return Embedding(corpus.words(self.min_count), matrices.unpadded(vectors, self.dim))

@@ -33,36 +33,38 @@ class Word2Vec(SkipGramSettings):
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
-        return Embedding(words, self.fit(corpus, words, {}, 0, context))
+        return Embedding(words, self.fit(corpus, words, labels={}, k=0, context=context))
 
     def fit(
         self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
     ) -> Array:
-        from ..core import sampling, simd, skipgram
+        from ..core import matrices, sampling, skipgram
         from ..core.imparting import Imparting
         from ..core.replicas import Replica, replicated
-        from ..core.training import TextSchedule, run_units
+        from ..core.schedule import TextSchedule
+        from ..core.training import run_units
 
-        counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
-        keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
-        shape, imparting = (
-            skipgram.Shape.of(self.window, self.negative, counts),
-            Imparting.of(labels, words, k),
-        )
+        counts = corpus.counts(self.min_count)
+        schedule = TextSchedule.of(corpus, self.epochs, context.seed)
+        keep = sampling.keep_probabilities(counts, self.sample)
+        noise = sampling.noise_table(counts)
+        shape = skipgram.RoundShape.of(self.window, self.negative, counts)
+        imparting = Imparting.of(labels, words, k)
         # Rows of about unit length. From word2vec's far smaller start, a short run is spent on growing.
-        reach = math.sqrt(3 / self.dim)
-        vectors = simd.uniform(len(words), self.dim, -reach, reach, [context.seed, 0])
-        contexts = simd.padded(len(words), self.dim)
+        bound = math.sqrt(3 / self.dim)
+        vectors = matrices.uniform(len(words), self.dim, -bound, bound, [context.seed, 0])
+        contexts = matrices.zeros(len(words), self.dim)
         replicas: list[Replica] = []
 
         def rate(unit: int) -> float:
             return self.learning_rate * max(1 - unit / len(schedule), 1e-4)
 
         def work(unit: int, thread: int) -> tuple[float, float]:
-            state, rates = schedule.random_state(unit), (rate(unit), rate(unit + 1))
-            text = sampling.windows(schedule.ids(unit), keep, self.window, shape.contexts, state)
+            state = schedule.random_state(unit)
+            rates = rate(unit), rate(unit + 1)
+            tokens, spans = sampling.windows(schedule.ids(unit), keep, self.window, shape.contexts, state)
             return skipgram.train(
-                vectors, contexts, replicas[thread], *text, noise, shape, imparting, rates, state
+                vectors, contexts, replicas[thread], tokens, spans, noise, shape, imparting, rates, state
             )
 
         run_units(
@@ -72,6 +74,6 @@ class Word2Vec(SkipGramSettings):
             [vectors, contexts],
             context,
             worst_loss=2 * (1 + self.negative) * np.log(2),
-            stretch=lambda: replicated(contexts, context.threads, replicas),
+            between_checkpoints=lambda: replicated(contexts, context.threads, replicas),
         )
-        return simd.unpadded(vectors, self.dim)
+        return matrices.unpadded(vectors, self.dim)

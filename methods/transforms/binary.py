@@ -25,8 +25,11 @@ class Binary(Transform):
         return replace(before, labels=before.labels - GENDER)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        nothing = np.zeros(embedding.dim, np.float32), np.zeros((0, embedding.dim), np.float32)
-        bits = Bits(np.packbits(embedding.vectors > 0, axis=1), *nothing)
+        bits = Bits(
+            packed=np.packbits(embedding.vectors > 0, axis=1),
+            mean=np.zeros(embedding.dim, np.float32),
+            axes=np.zeros((0, embedding.dim), np.float32),
+        )
         positive = {pole: concept for pole, concept in embedding.labels.items() if pole.sign > 0}
         return replace(embedding.with_vectors(bits.expand(), positive), bits=bits)
 
@@ -44,6 +47,7 @@ class BinaryPpa(Ppa):
         binary = (embedding.vectors > 0).astype(np.float32)
         _, axes = principal_axes(embedding.vectors if self.axes_from == "original" else binary, self.axes)
         mean = binary.mean(axis=0, dtype=np.float64).astype(np.float32)
-        vectors = (bits := Bits(np.packbits(binary > 0, axis=1), mean, axes)).expand()
+        bits = Bits(np.packbits(binary > 0, axis=1), mean, axes)
+        vectors = bits.expand()
         labels = surviving_labels(embedding.with_vectors(binary, embedding.labels), vectors)
         return replace(embedding.with_vectors(vectors, labels), bits=bits)

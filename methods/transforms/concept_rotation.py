@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from harness.embedding import Array, Embedding, unit_rows
+from harness.embedding import Array, Embedding, Pole, unit_rows
 from harness.errors import InputError
 from harness.lexicons import concepts
 from harness.lexicons import gender as gender_lists
+from harness.lexicons.concepts import Lexicon
 from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.task import FREQUENT
 
 from ..core.geometry import nearest_orthogonal
-from ..core.teaching import GENDER, TaughtConcepts, on_dimensions, pinned, with_gender
+from ..core.teaching import GENDER, TaughtConcepts, on_dimensions, split_opposites, with_gender
 
-PINNED_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
+OPPOSITES_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
 CLUSTERED_WORDS = 10_000
 
 
@@ -38,42 +39,50 @@ class ConceptRotation(TaughtConcepts, Transform):
     """Set dimension 0 aside for gender, so that drop-gender can follow."""
 
     def files(self) -> list[str | Path]:
-        return [*super().files(), *[gender_lists.OWN] * self.gender]
+        files = super().files()
+        if self.gender:
+            files.append(gender_lists.OWN)
+        return files
+
+    def concept_poles(self, dim: int) -> int:
+        return 2 * (dim - 1) if self.gender else 2 * dim
 
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
-        poles = before.dim and 2 * (before.dim - self.gender)
+        poles = None if before.dim is None else self.concept_poles(before.dim)
         return self.schema_with_concepts(before.dim, poles, GENDER if self.gender else frozenset())
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        lexicon = self.lexicon(embedding.words, 2 * (embedding.dim - self.gender), context)
-        lexicon = with_gender(lexicon, embedding.words) if self.gender else lexicon
-        taught = {
-            name: embedding.known(self.teachable_words(words)) for name, words in lexicon.groups.items()
-        }
-        lexicon.groups = {name: words for name, words in lexicon.groups.items() if len(taught[name])}
-        if not lexicon.groups:
-            raise InputError(f"concepts={self.concepts}: no word of theirs is left to teach")
-        units, members = embedding.unit(), np.unique(np.concatenate(list(taught.values())))
-        # Directions are taken from the typical concept word, or with few concepts from the typical word.
-        centre = units[members if len(lexicon.groups) > embedding.dim else slice(FREQUENT)].mean(axis=0)
-        aims = {
-            name: unit_rows(unit_rows(units[taught[name]] - centre).mean(axis=0)) for name in lexicon.groups
-        }
+        lexicon, taught = self.taught_rows(embedding, context)
+        units = embedding.unit()
+        members = np.unique(np.concatenate(list(taught.values())))
+        rotation, poles = towards_concepts(lexicon, concept_directions(units, taught, members), embedding.dim)
 
-        fixed, others = pinned(lexicon)
-        pairs = fixed + pair_opposed({name: aims[name] for name in others}, embedding.dim - len(fixed))
-        targets = np.zeros((embedding.dim, embedding.dim))
-        for (dim, sign), name in (poles := on_dimensions(pairs)).items():
-            targets[:, dim] += sign * aims[name] * (PINNED_WEIGHT if dim < len(fixed) else 1)
+        # Held-out words take no part in what follows.
         rows = np.flatnonzero([concepts.may_teach(word, self.holdout) for word in embedding.words[:FREQUENT]])
-        rotation, lengths = nearest_orthogonal(targets).astype(np.float32), self.lengths(units, rows, members)
-        free = rotation[:, len(pairs) :]  # a view, so turning it turns `rotation`
-        free[:] = free @ towards_clusters(units[rows[:CLUSTERED_WORDS]] @ free, context.seed)
+        taken_dims = len({pole.dim for pole in poles})
+        free = rotation[:, taken_dims:]
+        rotation[:, taken_dims:] = free @ towards_clusters(units[rows[:CLUSTERED_WORDS]] @ free, context.seed)
+
         vectors = units @ rotation
+        lengths = self.lengths(units, rows, members)
         vectors *= (lengths * embedding.norms.mean() / lengths.mean())[:, None]
-        return embedding.with_vectors(vectors).after_teaching(
-            self.teachable(lexicon, poles, context), bool(self.holdout)
-        )
+        labels = self.teachable(lexicon, poles, context)
+        return embedding.with_vectors(vectors).after_teaching(labels, bool(self.holdout))
+
+    def taught_rows(self, embedding: Embedding, context: Context) -> tuple[Lexicon, dict[str, Array]]:
+        """The concepts that have words to teach, and the rows of those words."""
+        lexicon = self.lexicon(embedding.words, self.concept_poles(embedding.dim), context)
+        if self.gender:
+            lexicon = with_gender(lexicon, embedding.words)
+        taught = {}
+        for name, words in lexicon.groups.items():
+            rows = embedding.known(self.teachable_words(words))
+            if len(rows):
+                taught[name] = rows
+        if not taught:
+            raise InputError(f"concepts={self.concepts}: no word of theirs is left to teach")
+        lexicon.groups = {name: lexicon.groups[name] for name in taught}
+        return lexicon, taught
 
     def lengths(self, units: Array, rows: Array, members: Array) -> Array:
         """Names and stray tokens crowd a pole's top words, so rows unlike the taught ones are shortened.
@@ -91,6 +100,27 @@ class ConceptRotation(TaughtConcepts, Transform):
         return np.maximum(chances, 1e-6) ** self.emphasis
 
 
+def concept_directions(units: Array, taught: dict[str, Array], members: Array) -> dict[str, Array]:
+    """Each concept's mean direction from the typical concept word, or with few concepts the typical word."""
+    typical = units[members] if len(taught) > units.shape[1] else units[:FREQUENT]
+    centre = typical.mean(axis=0)
+    return {name: unit_rows(unit_rows(units[rows] - centre).mean(axis=0)) for name, rows in taught.items()}
+
+
+def towards_concepts(
+    lexicon: Lexicon, directions: dict[str, Array], dims: int
+) -> tuple[Array, dict[Pole, str]]:
+    """A rotation that points the poles of its first dimensions at concepts, and each pole's concept."""
+    opposites, others = split_opposites(lexicon)
+    pairs = opposites + pair_opposed({name: directions[name] for name in others}, dims - len(opposites))
+    poles = on_dimensions(pairs)
+    targets = np.zeros((dims, dims))
+    for (dim, sign), name in poles.items():
+        weight = OPPOSITES_WEIGHT if dim < len(opposites) else 1
+        targets[:, dim] += sign * directions[name] * weight
+    return nearest_orthogonal(targets).astype(np.float32), poles
+
+
 def towards_clusters(points: Array, seed: int) -> Array:
     """A rotation that points each pole at a cluster of `points`, for dimensions that no concept took."""
     from sklearn.cluster import KMeans
@@ -102,22 +132,24 @@ def towards_clusters(points: Array, seed: int) -> Array:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         clusters = KMeans(2 * dims, max_iter=10, random_state=seed)
         centres = clusters.fit(points - points.mean(axis=0)).cluster_centers_
-    aims = {str(index): aim for index, aim in enumerate(unit_rows(centres))}
-    return nearest_orthogonal(
-        np.array([aims[one] - aims[other] for one, other in pair_opposed(aims, dims)]).T
-    )
+    directions = {str(index): direction for index, direction in enumerate(unit_rows(centres))}
+    targets = [directions[one] - directions[other] for one, other in pair_opposed(directions, dims)]
+    return nearest_orthogonal(np.array(targets).T)
 
 
-def pair_opposed(aims: dict[str, Array], dims: int) -> list[tuple[str, ...]]:
+def pair_opposed(directions: dict[str, Array], dims: int) -> list[tuple[str, ...]]:
     """As few pairs as make them fit, the most opposed first."""
-    names, free = list(aims), [True] * len(aims)
+    names = list(directions)
+    pairs_needed = len(names) - dims
+    unpaired = [True] * len(names)
     pairs: list[tuple[str, ...]] = []
-    if len(names) > dims:
-        matrix, (first, second) = np.array(list(aims.values())), np.triu_indices(len(names), 1)
+    if pairs_needed > 0:
+        matrix = np.array(list(directions.values()))
+        first, second = np.triu_indices(len(names), 1)
         order = np.argsort((matrix @ matrix.T)[first, second], kind="stable")
         for a, b in zip(first[order].tolist(), second[order].tolist(), strict=True):
-            if free[a] and free[b] and len(pairs) < len(names) - dims:
-                free[a] = free[b] = False
+            if unpaired[a] and unpaired[b] and len(pairs) < pairs_needed:
+                unpaired[a] = unpaired[b] = False
                 # Larger concepts come first. Alternating keeps them from all going to positive poles.
                 pairs.append((names[a], names[b]) if len(pairs) % 2 else (names[b], names[a]))
-    return pairs + [(name,) for name, alone in zip(names, free, strict=True) if alone]
+    return pairs + [(name,) for name, alone in zip(names, unpaired, strict=True) if alone]

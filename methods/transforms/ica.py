@@ -31,13 +31,17 @@ class Ica(Transform):
 
         mean, matrix = covariance(embedding.vectors[:FITTED_WORDS])
         variances, axes = np.linalg.eigh(matrix)
-        real = variances > 1e-8 * variances.max()
-        white = (embedding.vectors - mean) @ (axes[:, real] / np.sqrt(variances[real])).astype(np.float32)
-        start = np.random.default_rng(context.seed).standard_normal((real.sum(),) * 2, np.float32)
+        kept = variances > 1e-8 * variances.max()
+        whitening = (axes[:, kept] / np.sqrt(variances[kept])).astype(np.float32)
+        white = (embedding.vectors - mean) @ whitening
+        dim = white.shape[1]
+        start = np.random.default_rng(context.seed).standard_normal((dim, dim), np.float32)
         model = FastICA(whiten=False, max_iter=self.iterations, tol=1e-6, w_init=start)
         # The last few axes are nearly Gaussian, and drift for ever without changing any score.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            sources = white @ model.fit(white[:FITTED_WORDS]).components_.T.astype(np.float32)
-        sources *= np.where(np.einsum("ij,ij,ij->j", sources, sources, sources) < 0, -1, 1)
+            model.fit(white[:FITTED_WORDS])
+        sources = white @ model.components_.T.astype(np.float32)
+        third_moments = np.einsum("ij,ij,ij->j", sources, sources, sources)
+        sources *= np.where(third_moments < 0, -1, 1)
         sources[embedding.norms == 0] = 0
         return embedding.with_vectors(sources)

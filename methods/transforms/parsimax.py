@@ -1,5 +1,7 @@
 """Factor rotations of the Crawford-Ferguson family."""
 
+import math
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -8,11 +10,12 @@ from pydantic import Field
 from harness.embedding import Array, Embedding
 from harness.method import Context, Transform
 from harness.runtime.terminal import rounds
+from harness.runtime.threads import in_threads
 
 from ..core.geometry import nearest_orthogonal
 
 FITTED_WORDS = 30_000
-GROUP = 8  # columns that are turned against another such group while both are in the cache
+GROUP = 8  # columns that are rotated against another such group while both are in the cache
 
 
 class Parsimax(Transform):
@@ -29,36 +32,46 @@ class Parsimax(Transform):
     """Over all pairs of dimensions, at most."""
 
     def kappa(self, words: int, dim: int) -> float:
-        weights = {"quartimax": 0.0, "varimax": 1 / words, "parsimax": (dim - 1) / max(words + dim - 2, 1)}
-        return weights.get(self.criterion, 1.0)
+        match self.criterion:
+            case "quartimax":
+                return 0.0
+            case "varimax":
+                return 1 / words
+            case "parsimax":
+                return (dim - 1) / max(words + dim - 2, 1)
+            case "parsimony":
+                return 1.0
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        return embedding.with_vectors(
-            embedding.vectors @ self.rotation(embedding.vectors[:FITTED_WORDS], context)
-        )
+        rotation = self.rotation(embedding.vectors[:FITTED_WORDS], context)
+        return embedding.with_vectors(embedding.vectors @ rotation)
 
     def rotation(self, vectors: Array, context: Context) -> Array:
-        from harness.runtime.threads import in_threads
+        from .parsimax_solver import rotate_pairs
 
-        from ..core.rotations import turn_pairs
+        words, dim = vectors.shape
+        kappa = self.kappa(words, dim)
+        columns = np.array(vectors.T / max(abs(vectors).max(), 1e-30), order="C")
+        rotation = np.eye(dim, dtype=np.float32)
+        groups = np.array_split(np.arange(dim), math.ceil(dim / GROUP))
 
-        dim, kappa = vectors.shape[1], self.kappa(*vectors.shape)
-        columns, rotation = (
-            np.array(vectors.T / max(abs(vectors).max(), 1e-30), order="C"),
-            np.eye(dim, dtype=np.float32),
-        )
-        groups, total = np.array_split(np.arange(dim), -(-dim // GROUP)), 0.0
+        def rotate(pair: tuple[int, int]) -> float:
+            return rotate_pairs(columns, rotation, groups[pair[0]], groups[pair[1]], kappa)
 
-        def turn(pair: tuple[int, int]) -> float:
-            return turn_pairs(columns, rotation, groups[pair[0]], groups[pair[1]], kappa)
-
+        total_decrease = 0.0
         for _ in rounds("Rotating", self.sweeps):
-            fall = 0.0
-            for step in range(len(groups)):  # pairs with the same sum share no group, so threads never meet
-                pairs = [(a, b) for a in range(len(groups)) if a <= (b := (step - a) % len(groups))]
-                fall += sum(in_threads(turn, pairs, context.threads))
-            total += fall
-            context.curve.append(-total)
-            if fall <= 1e-8 * total:
+            decrease = 0.0
+            for pairs in _round_robin(len(groups)):
+                decrease += sum(in_threads(rotate, pairs, context.threads))
+            total_decrease += decrease
+            context.curve.append(-total_decrease)
+            if decrease <= 1e-8 * total_decrease:
                 break
         return nearest_orthogonal(rotation.T.astype(np.float64)).astype(np.float32)
+
+
+def _round_robin(count: int) -> Iterator[list[tuple[int, int]]]:
+    """Every pair a <= b below `count`, in rounds whose pairs share no member, so that threads never meet."""
+    for total in range(count):
+        pairs = [(a, (total - a) % count) for a in range(count)]
+        yield [(a, b) for a, b in pairs if a <= b]

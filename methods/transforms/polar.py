@@ -38,9 +38,10 @@ class Polar(Transform):
         return EmbeddingSchema(more_labels=True)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        units, pairs = embedding.unit(), self.pairs(embedding)
+        units = embedding.unit()
+        pairs = self.pairs(embedding)
         directions = units[pairs[:, 0]] - units[pairs[:, 1]]
-        wanted = {"small": 500, "large": len(pairs)}.get(str(self.size)) or int(self.size)
+        wanted = self.pairs_wanted(len(pairs))
         if wanted > len(pairs):
             context.notes.append(
                 f"The vocabulary holds only {len(pairs)} of the {wanted} antonym pairs asked for."
@@ -50,13 +51,19 @@ class Polar(Transform):
         vectors -= vectors.mean(axis=0)
         vectors /= np.maximum(vectors.std(axis=0), 1e-30)
         vectors[embedding.norms == 0] = 0
-        labels = {
-            Pole(dim, sign): Concept(f"{words[0]} (vs {words[1]})", words[:1])
-            for dim, (first, second) in enumerate(pairs[chosen])
-            for sign in (1, -1)
-            for words in [(embedding.words[first], embedding.words[second])[::sign]]
-        }
+        labels = {}
+        for dim, (first, second) in enumerate(pairs[chosen]):
+            positive, negative = embedding.words[first], embedding.words[second]
+            labels[Pole(dim, 1)] = Concept(f"{positive} (vs {negative})", (positive,))
+            labels[Pole(dim, -1)] = Concept(f"{negative} (vs {positive})", (negative,))
         return embedding.with_vectors(vectors, labels)
+
+    def pairs_wanted(self, available: int) -> int:
+        if self.size == "small":
+            return 500
+        if self.size == "large":
+            return available
+        return self.size
 
     def pairs(self, embedding: Embedding) -> Array:
         """Rows of the known pairs: for each first word, the partner with the least absolute cosine."""
@@ -64,12 +71,10 @@ class Polar(Transform):
         rows = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])]
         if not len(rows):
             raise InputError(f"antonyms={self.antonyms}: the vocabulary holds none of its pairs")
-        rows = rows[
-            np.argsort(
-                abs((embedding.unit(rows[:, 0]) * embedding.unit(rows[:, 1])).sum(axis=1)), kind="stable"
-            )
-        ]
-        return rows[np.unique(rows[:, 0], return_index=True)[1]]
+        cosines = (embedding.unit(rows[:, 0]) * embedding.unit(rows[:, 1])).sum(axis=1)
+        rows = rows[np.argsort(abs(cosines), kind="stable")]
+        _, first_of_each = np.unique(rows[:, 0], return_index=True)
+        return rows[first_of_each]
 
     def choose(self, units: Array, directions: Array, count: int, seed: int) -> Array:
         order = np.random.default_rng(seed).permutation(len(directions))
@@ -77,8 +82,12 @@ class Polar(Transform):
             return order[:count]
         if self.selection == "variance":
             inverse = np.linalg.pinv(directions, 1e-5)
-            return np.argsort(-((covariance(units)[1] @ inverse) * inverse).sum(axis=0))[:count]
-        directions, chosen, overlap = unit_rows(directions), [order[0]], np.zeros(len(directions))
+            _, matrix = covariance(units)
+            variances = ((matrix @ inverse) * inverse).sum(axis=0)
+            return np.argsort(-variances)[:count]
+        directions = unit_rows(directions)
+        chosen = [order[0]]
+        overlap = np.zeros(len(directions))
         while len(chosen) < count:
             overlap += abs(directions @ directions[chosen[-1]])
             overlap[chosen[-1]] = np.inf

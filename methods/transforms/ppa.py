@@ -3,9 +3,10 @@
 from pydantic import Field
 
 from harness.embedding import Embedding
+from harness.errors import InputError
 from harness.method import Context, EmbeddingSchema, Range, Transform
 
-from ..core.geometry import check_axes, principal_axes, surviving_labels
+from ..core.geometry import principal_axes, surviving_labels
 
 
 class Ppa(Transform):
@@ -19,7 +20,10 @@ class Ppa(Transform):
     """How many to remove."""
 
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
-        check_axes(self.name, self.axes, before)
+        if before.dim is not None and self.axes >= before.dim:
+            raise InputError(
+                f"{self.name}: removing axes={self.axes} would leave nothing of {before.dim} dimensions"
+            )
         return before
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:

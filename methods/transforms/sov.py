@@ -1,5 +1,6 @@
 """Sparse overcomplete word vectors."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -8,9 +9,11 @@ from pydantic import Field
 from harness.embedding import Array, Embedding, unit_rows
 from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.runtime.terminal import rounds
+from harness.runtime.threads import in_threads
 
-BATCH, MEMORY = 2048, 0.7  # words a dictionary update, and the share of earlier statistics that it keeps
-FINAL_SWEEPS = 30
+BATCH = 2048  # words for each update of the dictionary
+MEMORY = 0.7  # the share of earlier statistics that an update keeps, at first
+SWEEPS, FINAL_SWEEPS = 2, 30  # of coordinate descent, while the dictionary moves and once it is fixed
 
 
 class Sov(Transform):
@@ -41,47 +44,60 @@ class Sov(Transform):
 
     def fit(self, vectors: Array, context: Context) -> tuple[Array, Array]:
         """Codes and dictionary, by alternating between them on batches of words."""
-        from harness.runtime.threads import in_threads
-
-        from ..core.lasso import descend
-
-        random, penalty = np.random.default_rng(context.seed), self.penalty(vectors)
-        atoms = random.standard_normal((self.size, vectors.shape[1]), np.float32) * vectors.std() / 10
-        atoms = unit_rows(atoms + vectors[random.choice(len(vectors), self.size)] - vectors.mean(axis=0))
+        random = np.random.default_rng(context.seed)
+        penalty = self.penalty(vectors)
+        atoms = _initial_atoms(vectors, self.size, random)
         codes = np.zeros((len(vectors), self.size), np.float32)
-        batches = np.array_split(random.permutation(len(vectors)), -(-len(vectors) // BATCH))
+        batches = np.array_split(random.permutation(len(vectors)), math.ceil(len(vectors) / BATCH))
 
-        def encode(rows: Array, sweeps: int) -> Array:
-            some = codes[rows]
-            fits, gram = (vectors[rows] - some @ atoms) @ atoms.T, atoms @ atoms.T
-            parts = zip(
-                np.array_split(some, context.threads), np.array_split(fits, context.threads), strict=True
-            )
-            in_threads(
-                lambda part: descend(*part, gram, penalty / 2, self.codes == "signed", sweeps),
-                parts,
-                context.threads,
-            )
-            codes[rows] = some
-            return some
-
-        usage, targets = np.zeros((self.size, self.size), np.float32), np.zeros_like(atoms)
-        for done in rounds("Fitting sov", self.passes):
-            memory, loss = min(1 - 1 / len(batches), MEMORY + (1 - MEMORY) * done / self.passes), 0.0
+        # Running sums of codes^T codes and codes^T vectors: all that an update of the dictionary needs.
+        code_products = np.zeros((self.size, self.size), np.float32)
+        targets = np.zeros_like(atoms)
+        for passes_done in rounds("Fitting sov", self.passes):
+            memory = min(1 - 1 / len(batches), MEMORY + (1 - MEMORY) * passes_done / self.passes)
+            loss = 0.0
             for rows in batches:
-                some = encode(rows, 2)
-                loss += float(((vectors[rows] - some @ atoms) ** 2).sum() + penalty * abs(some).sum())
-                usage, targets = memory * usage + some.T @ some, memory * targets + some.T @ vectors[rows]
-                _update_atoms(atoms, usage, targets)
+                batch = vectors[rows]
+                batch_codes = self.encode(batch, codes[rows], atoms, penalty, SWEEPS, context.threads)
+                codes[rows] = batch_codes
+                loss += float(((batch - batch_codes @ atoms) ** 2).sum() + penalty * abs(batch_codes).sum())
+                code_products = memory * code_products + batch_codes.T @ batch_codes
+                targets = memory * targets + batch_codes.T @ batch
+                _update_atoms(atoms, code_products, targets)
             context.curve.append(loss / len(vectors))
         for rows in batches:
-            encode(rows, FINAL_SWEEPS)
+            codes[rows] = self.encode(
+                vectors[rows], codes[rows], atoms, penalty, FINAL_SWEEPS, context.threads
+            )
         return codes, atoms
 
+    def encode(
+        self, vectors: Array, codes: Array, atoms: Array, penalty: float, sweeps: int, threads: int
+    ) -> Array:
+        """Improve `codes` in place, and return them."""
+        from .sov_solver import descend
 
-def _update_atoms(atoms: Array, usage: Array, targets: Array, block: int = 25) -> None:
+        correlations = (vectors - codes @ atoms) @ atoms.T
+        gram = atoms @ atoms.T
+
+        def on_part(part: tuple[Array, Array]) -> None:
+            descend(*part, gram, penalty / 2, self.codes == "signed", sweeps)
+
+        parts = zip(np.array_split(codes, threads), np.array_split(correlations, threads), strict=True)
+        in_threads(on_part, parts, threads)
+        return codes
+
+
+def _initial_atoms(vectors: Array, count: int, random: np.random.Generator) -> Array:
+    """Random words, centred, with a little noise to tell repeats apart."""
+    noise = random.standard_normal((count, vectors.shape[1]), np.float32) * vectors.std() / 10
+    return unit_rows(noise + vectors[random.choice(len(vectors), count)] - vectors.mean(axis=0))
+
+
+def _update_atoms(atoms: Array, code_products: Array, targets: Array) -> None:
     """Block coordinate descent (Mairal et al. 2009). Atoms seldom meet, so several move at once."""
-    for start in range(0, len(atoms), block := max(1, min(block, len(atoms) // 40))):
+    block = max(1, min(25, len(atoms) // 40))
+    for start in range(0, len(atoms), block):
         part = slice(start, start + block)
-        own = np.diag(usage)[part, None] + 1e-12
-        atoms[part] = unit_rows(atoms[part] * own + targets[part] - usage[part] @ atoms)
+        own_weight = np.diag(code_products)[part, None] + 1e-12
+        atoms[part] = unit_rows(atoms[part] * own_weight + targets[part] - code_products[part] @ atoms)

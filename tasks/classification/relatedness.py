@@ -3,6 +3,7 @@
 import numpy as np
 
 from harness.embedding import Array
+from harness.runtime.adam import BETA2, adam_step, corrected_rate
 from harness.runtime.jit import f32, kernel
 
 from .protocols import DEV, SEED, TRAIN
@@ -41,7 +42,7 @@ def predict(features: Array, ratings: Array, split: Array) -> Array:
 @kernel
 def epoch(features: Array, targets: Array, order: Array, weights: Array, moments: Array, steps: int) -> int:
     outputs, width = weights.shape
-    slopes = np.zeros((outputs, width), f32)
+    gradient = np.zeros((outputs, width), f32)
     chances = np.zeros(outputs, f32)
     for start in range(0, len(order), BATCH):
         stop = min(start + BATCH, len(order))
@@ -60,19 +61,20 @@ def epoch(features: Array, targets: Array, order: Array, weights: Array, moments
                 chances[k] /= total
                 overlap += chances[k] * (chances[k] - targets[row, k])
             for k in range(outputs):
-                slope = (
+                margin_gradient = (
                     f32(2 / (outputs * (stop - start)))
                     * chances[k]
                     * (chances[k] - targets[row, k] - overlap)
                 )
                 for j in range(width):
-                    slopes[k, j] += slope * features[row, j]
+                    gradient[k, j] += margin_gradient * features[row, j]
         steps += 1
-        rate, unbias = f32(1e-3 / (1 - 0.9**steps)), f32(1 / (1 - 0.999**steps))
+        rate = corrected_rate(1e-3, steps)
+        epsilon = 1e-8 * (1 - BETA2**steps) ** 0.5  # SentEval's Adam adds 1e-8 to the corrected root
         for k in range(outputs):
             for j in range(width):
-                moments[0, k, j] = f32(0.9) * moments[0, k, j] + f32(0.1) * slopes[k, j]
-                moments[1, k, j] = f32(0.999) * moments[1, k, j] + f32(0.001) * slopes[k, j] * slopes[k, j]
-                weights[k, j] -= rate * moments[0, k, j] / (np.sqrt(unbias * moments[1, k, j]) + f32(1e-8))
-                slopes[k, j] = 0
+                weights[k, j], moments[0, k, j], moments[1, k, j] = adam_step(
+                    weights[k, j], moments[0, k, j], moments[1, k, j], gradient[k, j], rate, epsilon
+                )
+                gradient[k, j] = 0
     return steps

@@ -1,5 +1,8 @@
 """What every registered method has to do."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -8,6 +11,7 @@ from harness.corpus import Corpus
 from harness.lexicons import concepts
 from harness.method import Context, Range, Trainer
 from harness.methods import BiImpHybrid
+from harness.methods.core import cooccurrence
 from harness.pipeline import config
 from harness.pipeline.plan import configure, make_plan
 
@@ -52,3 +56,32 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
 def test_all_uses_every_method_that_its_inputs_allow():
     used = {step.name for cell in make_plan("all", "none", {}).cells for step in cell.steps}
     assert used == registry.methods().keys() - {"pretrained"}
+
+
+@pytest.mark.parametrize("name", registry.methods())
+def test_a_method_reports_the_version_of_shared_code_that_it_runs(name, corpus, base, monkeypatch):
+    def spy(owner, function, shared):
+        def record(*arguments):
+            used.add(shared)
+            return real(*arguments)
+
+        real = getattr(owner, function)
+        monkeypatch.setattr(owner, function, record)
+
+    used, method = set(), small(registry.method(name))
+    spy(cooccurrence.Cooccurrences, "count", ("cooccurrence", cooccurrence.VERSION))
+    spy(concepts, "load", ("concepts", concepts.VERSION))
+    spy(concepts, "may_teach", ("concepts", concepts.VERSION))
+    if isinstance(method, Trainer):
+        method.train(corpus, Context())
+    else:
+        method.apply(base, Context())
+    assert used == set(method.shared_versions().items())
+
+
+def test_methods_and_their_versions_are_known_without_heavy_libraries():
+    code = (
+        "import sys; from harness.methods import METHODS; [kind().shared_versions() for kind in METHODS]; "
+        "print(*{'numba', 'scipy', 'sklearn'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True).strip() == ""

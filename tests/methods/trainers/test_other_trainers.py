@@ -13,10 +13,12 @@ from harness.corpus import Corpus
 from harness.embedding import Concept, Pole, Vocabulary
 from harness.method import Context
 from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
-from harness.methods.core import cooccurrence, glove, oiwe, sampling, simd, topics, training
+from harness.methods.core import checkpoint, cooccurrence, matrices, sampling, training
 from harness.methods.core.cooccurrence import CELL, Cooccurrences
 from harness.methods.core.imparting import Imparting, push
 from harness.methods.core.replicas import Replica
+from harness.methods.trainers import glove_solver, oiwe_solver
+from harness.methods.trainers.word2sense_solver import e_step
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,7 @@ def planted(tmp_path_factory):
 @pytest.mark.parametrize("memory_mb", [1, 100])
 def test_counts_equal_a_slow_count_whether_or_not_the_text_fits_in_memory(lee, memory_mb):
     corpus, expected = Corpus.find([str(lee)]), Counter()
-    assert (len(corpus) * cooccurrence.BYTES_A_TOKEN > memory_mb << 20) == (memory_mb == 1)
+    assert (len(corpus) * cooccurrence.BYTES_PER_TOKEN > memory_mb << 20) == (memory_mb == 1)
     ids, size = corpus.ids(0, len(corpus)), len(corpus.counts(2))
     for line in np.split(ids, np.flatnonzero(ids < 0)):
         known = [word for word in line.tolist() if 0 <= word < size]
@@ -55,24 +57,26 @@ def test_counts_equal_a_slow_count_whether_or_not_the_text_fits_in_memory(lee, m
 
 
 def test_the_glove_step_equals_a_slow_one():
-    random, k, decays, rate, cooling = np.random.default_rng(0), 0.3, np.tile([0, 0.1, 0.02], 2), 0.4, 0.7
+    random, k, decays, rate, rate_scale = np.random.default_rng(0), 0.3, np.tile([0, 0.1, 0.02], 2), 0.4, 0.7
     cells = np.array([(*random.integers(3, size=2), random.uniform(0.2, 20)) for _ in range(200)], CELL)
-    vectors, state = simd.uniform(6, 5, -0.5, 0.5, [0]), np.ones(6, glove.ROW)
+    vectors, state = matrices.uniform(6, 5, -0.5, 0.5, [0]), np.ones(6, glove_solver.ROW)
     state["bias"], state["decay"] = 0, decays
     slow, squares, bias, bias_squares = vectors.astype(float), np.ones(6), np.zeros(6), np.ones(6)
     for i, j, count in cells.tolist():
         rows, weight = [i, 3 + j], min(1, (count / 10) ** 0.75)
-        rates, others = cooling * rate / np.sqrt(squares[rows]), slow[rows[::-1]]
+        rates, others = rate_scale * rate / np.sqrt(squares[rows]), slow[rows[::-1]]
         error = weight * (slow[i] @ slow[3 + j] + bias[rows].sum() - np.log(count))
         damped = error / (1 + weight * rates @ (others**2).sum(axis=1))
         slow[rows] -= rates[:, None] * (damped * others + decays[rows, None] * slow[rows])
         for row, own_rate in zip(rows, rates, strict=True):
             slow[row, 2] -= (row % 3 == 1) * own_rate * weight * k * push(-slow[row, 2])
         squares[rows] += ((rate * error * others[:, :5]) ** 2).mean(axis=1)
-        bias[rows] -= cooling * damped / np.sqrt(bias_squares[rows])
+        bias[rows] -= rate_scale * damped / np.sqrt(bias_squares[rows])
         bias_squares[rows] += error**2
     imparting = Imparting.of({Pole(2, -1): Concept("c", ("b",))}, Vocabulary("abc"), k)
-    glove.train(vectors, state, cells, *glove.weights_and_logs(cells, 10), imparting, 5, rate, cooling)
+    glove_solver.train(
+        vectors, state, cells, *glove_solver.weights_and_logs(cells, 10), imparting, 5, rate, rate_scale
+    )
     assert np.allclose(vectors, slow, atol=1e-4) and np.allclose(state["bias"], bias, atol=1e-4)
 
 
@@ -95,8 +99,8 @@ def test_glove_goes_as_low_as_lbfgs_on_its_objective(planted, monkeypatch):
         (w, c), (b, d) = flat[:2400].reshape(2, 400, 3), flat[2400:].reshape(2, 400)
         residuals = w @ c.T + b[:, None] + d - logs
         errors, ridge = weights * residuals, method.decay * flat[:2400]
-        slopes = np.append(errors @ c, errors.T @ w) + ridge, errors.sum(axis=1), errors.sum(axis=0)
-        return ((errors * residuals).sum() + ridge @ flat[:2400]) / 2, np.concatenate(slopes)
+        gradients = np.append(errors @ c, errors.T @ w) + ridge, errors.sum(axis=1), errors.sum(axis=0)
+        return ((errors * residuals).sum() + ridge @ flat[:2400]) / 2, np.concatenate(gradients)
 
     lowest = minimize(
         objective, np.random.default_rng(0).normal(0, 0.1, 3200), jac=True, method="L-BFGS-B"
@@ -125,7 +129,9 @@ def test_the_oiwe_step_equals_retrying_one_by_one(seed):
         expected = np.maximum(row + gain * 0.6**attempt * direction - 1e-8, 0)
         if ((row > 0) & (expected == 0)).sum() < 5:
             break
-    found = oiwe.shrunk(row.ctypes.data, direction.ctypes.data, row.nbytes, np.float32(gain), row.ctypes.data)
+    found = oiwe_solver.step_size(
+        row.ctypes.data, direction.ctypes.data, row.nbytes, np.float32(gain), row.ctypes.data
+    )
     assert found == pytest.approx(gain * 0.6**attempt, rel=1e-5)
 
 
@@ -137,7 +143,7 @@ def test_oiwe_equals_a_slow_version():
                 break
         slow[row] = moved
 
-    vectors, noise = simd.uniform(9, 40, 0, 0.2, [0]), sampling.noise_table(np.arange(9, 0, -1))
+    vectors, noise = matrices.uniform(9, 40, 0, 0.2, [0]), sampling.noise_table(np.arange(9, 0, -1))
     state, ids = np.array([1, 2], np.uint64), np.random.default_rng(0).integers(9, size=20, dtype=np.int32)
     tokens, spans = sampling.windows(ids, np.ones(9, np.float32), 2, 4, state)
     slow, rates, draws = vectors.astype(float), np.full(9, 0.5), state.copy()
@@ -153,8 +159,18 @@ def test_oiwe_equals_a_slow_version():
             step(word, gradient, 0.5 * rates[word])
             rates[word] *= 1 - 100 / 1e4
     found = np.full(9, 0.5)
-    oiwe.train(
-        vectors, Replica.of(vectors, 1), found, tokens, spans, noise, 1, 1e4, state, simd.padded(1, 40), 0.5
+    oiwe_solver.train(
+        vectors,
+        Replica.of(vectors, 1),
+        found,
+        tokens,
+        spans,
+        noise,
+        1,
+        1e4,
+        state,
+        matrices.zeros(1, 40),
+        0.5,
     )
     assert np.allclose(vectors, slow, atol=1e-3) and np.allclose(found, rates) and (slow[:, :40] == 0).any()
 
@@ -163,9 +179,13 @@ def test_the_expectation_step_equals_dense_algebra():
     random = np.random.default_rng(0)
     counts = random.integers(0, 4, (9, 9))
     cells = np.array([(i, j, counts[i, j]) for i, j in np.argwhere(counts)], CELL)
-    own, others, gains = simd.uniform(9, 5, 0.1, 1, [0]), simd.uniform(9, 5, 0.1, 1, [1]), simd.padded(9, 5)
+    own, others, gains = (
+        matrices.uniform(9, 5, 0.1, 1, [0]),
+        matrices.uniform(9, 5, 0.1, 1, [1]),
+        matrices.zeros(9, 5),
+    )
     keep = random.random(9, np.float32)
-    loss, _ = topics.expect(cells, keep, own, others, gains)
+    loss, _ = e_step(cells, keep, own, others, gains)
     kept, chances = counts * np.outer(keep, keep), own @ others.T
     assert np.allclose(gains, kept / chances @ others, rtol=1e-4) and loss == pytest.approx(
         -(kept * np.log(chances)).sum(), rel=1e-4
@@ -206,10 +226,10 @@ def test_a_resumed_run_equals_an_unbroken_one(planted, method, tmp_path, monkeyp
         save(*given)
         raise HarnessError("killed")
 
-    save, unbroken = training._save, Context()
+    save, unbroken = checkpoint.save, Context()
     expected = method.train(planted, unbroken).vectors
     with monkeypatch.context() as patch, pytest.raises(HarnessError, match="killed"):
-        patch.setattr(training, "_save", save_then_die)
+        patch.setattr(checkpoint, "save", save_then_die)
         method.train(planted, Context(checkpoint=tmp_path / "state", checkpoint_seconds=0))
     resumed = Context(checkpoint=tmp_path / "state")
     assert np.array_equal(method.train(planted, resumed).vectors, expected)

@@ -13,8 +13,9 @@ from harness.embedding import Pole, Vocabulary
 from harness.lexicons.concepts import Lexicon
 from harness.method import Context
 from harness.methods import BiImp, BiImpGender, Gensim, UniImpWord2Vec, Word2Vec
-from harness.methods.core import imparting, sampling, simd, skipgram
+from harness.methods.core import imparting, matrices, sampling, skipgram, training
 from harness.methods.core.replicas import Replica, merge, replicated
+from harness.methods.core.sigmoid import sigmoid
 from harness.methods.core.teaching import pair_at_random
 
 SMALL = {"dim": 16, "epochs": 10, "sample": 1e-3}
@@ -36,9 +37,12 @@ def corpus(lee):
 def test_the_expected_update_is_skipgrams_gradient(dim, window, negative, vocabulary):
     """With few words, a noise word is often the true context, which must then be skipped."""
     random, size, rate, repeats = np.random.default_rng(0), 7, 1e-5, 1500
-    start = [simd.uniform(size, dim, -1.5 / dim**0.5, 1.5 / dim**0.5, [side]) for side in (0, 1)]
+    start = [matrices.uniform(size, dim, -1.5 / dim**0.5, 1.5 / dim**0.5, [side]) for side in (0, 1)]
     start[0][:, 0], start[1][:, 0] = 1.2, -1.2  # noise scores are low, as after training
-    counts, shape = random.integers(1, 50, size), skipgram.Shape.of(window, negative, np.ones(vocabulary))
+    counts, shape = (
+        random.integers(1, 50, size),
+        skipgram.RoundShape.of(window, negative, np.ones(vocabulary)),
+    )
     text = sampling.windows(
         random.integers(-1, size, 90).astype(np.int32),
         np.ones(size, np.float32),
@@ -101,13 +105,15 @@ def test_noise_and_subsampling_follow_word2vec():
     assert [drawn[word] / 50_000 for word in range(5)] == pytest.approx(
         counts**0.75 / (counts**0.75).sum(), abs=3e-4
     )
-    tokens, _ = sampling.windows(np.zeros(100_000, np.int32), sampling.survival(counts, 0.009), 1, 2, random)
+    tokens, _ = sampling.windows(
+        np.zeros(100_000, np.int32), sampling.keep_probabilities(counts, 0.009), 1, 2, random
+    )
     assert len(tokens) == pytest.approx(100_000 * (0.1 + 0.01), rel=0.03)
 
 
 def test_the_sigmoid_is_close():
     points = np.linspace(-6, 6, 50, dtype=np.float32)
-    assert [skipgram.sigmoid(x) for x in points] == pytest.approx(expit(points), rel=2e-3)
+    assert [sigmoid(x) for x in points] == pytest.approx(expit(points), rel=2e-3)
 
 
 @given(st.floats(-1.9, 3), st.sampled_from([1, -1]))
@@ -121,7 +127,7 @@ def test_the_push_descends_the_penalty_on_both_poles(value, sign):
 
 
 def test_replicas_lose_no_update():
-    shared, replicas = simd.padded(3, 4), []
+    shared, replicas = matrices.zeros(3, 4), []
     with replicated(shared, 2, replicas):
         replicas[0].rows[:] += 1
         replicas[1].rows[:] += 2
@@ -130,16 +136,24 @@ def test_replicas_lose_no_update():
     assert (shared == 3).all()
 
 
-def test_quality_is_gensims_on_one_thread_and_on_several(values):
+def test_quality_is_gensims_on_one_thread_and_on_several(values, monkeypatch):
+    """The threads take turns instead of racing. Each still keeps its own copy of the frequent rows."""
+
+    def in_turns(name, units, work, state, context, **options):
+        def on_next_thread(unit, _):
+            return work(unit, unit % context.threads)
+
+        run_units(name, units, on_next_thread, state, context, threads=1, **options)
+
+    run_units = training.run_units
+    monkeypatch.setattr(training, "run_units", in_turns)
     corpus, task = Corpus.find(["starter"]), registry.tasks()["similarity/starter-ws"]
     settings = {"dim": 32, "epochs": 10, "window": 5, "negative": 5, "sample": 1e-3}
     peer = values(Gensim(**settings).train(corpus, Context()), task)["spearman"]
-    for threads in 1, 2, 6:
-        assert (
-            values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"]
-            > peer - 5
-            > 20
-        )
+    assert peer > 25
+    for threads in 1, 2, 4, 6:
+        ours = values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"]
+        assert ours > peer - 5, threads
 
 
 def test_no_imparting_is_word2vec_exactly_and_seeds_differ(corpus):

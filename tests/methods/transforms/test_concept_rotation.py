@@ -71,5 +71,5 @@ def test_gender_gets_dimension_0_and_can_be_dropped(trained):
 
 
 def test_the_most_opposed_concepts_share_a_dimension():
-    aims = dict(zip("abcd", np.array([[1, 0], [0, 1], [-1, 0], [0.6, -0.8]]), strict=True))
-    assert [set(pair) for pair in pair_opposed(aims, 3)] == [{"a", "c"}, {"b"}, {"d"}]
+    directions = dict(zip("abcd", np.array([[1, 0], [0, 1], [-1, 0], [0.6, -0.8]]), strict=True))
+    assert [set(pair) for pair in pair_opposed(directions, 3)] == [{"a", "c"}, {"b"}, {"d"}]

@@ -88,18 +88,18 @@ def test_sparse_codes_are_neither_empty_nor_dense_at_any_scale(trained, method, 
     assert codes.any(axis=1).all() and 0.02 < (codes != 0).mean() < 0.6
 
 
-def test_spines_slopes_are_finite_differences():
+def test_spines_gradients_are_finite_differences():
     random, method = np.random.default_rng(0), m.Spine(size=4, activity=0.05)
     weights = [random.normal(0.1, 0.4, shape) for shape in ((3, 4), (4,), (4, 3), (3,))]
     noisy, clean = random.normal(size=(2, 9, 3))
-    for index, slope in enumerate(method.loss_and_slopes(weights, noisy, clean)[1]):
+    for index, gradient in enumerate(method.loss_and_gradients(weights, noisy, clean)[1]):
 
         def loss(flat, index=index):
-            return method.loss_and_slopes(
+            return method.loss_and_gradients(
                 [*weights[:index], flat.reshape(weights[index].shape), *weights[index + 1 :]], noisy, clean
             )[0]
 
-        assert slope.ravel() == pytest.approx(approx_fprime(weights[index].ravel(), loss), abs=1e-5)
+        assert gradient.ravel() == pytest.approx(approx_fprime(weights[index].ravel(), loss), abs=1e-5)
 
 
 @pytest.mark.parametrize("selection", ["random", "variance", "orthogonal"])

@@ -1,4 +1,4 @@
-"""Jacobi's method for orthomax: each pair of columns is turned by the angle that is best for it."""
+"""Jacobi's method for orthomax: each pair of columns is rotated by the angle that is best for it."""
 
 import math
 
@@ -7,17 +7,17 @@ import numpy as np
 from harness.embedding import Array
 from harness.runtime.jit import f32, kernel
 
-OVERSHOOT = 1.7  # any factor below 2 still lowers the criterion, and this one converges in fewer sweeps
+OVERRELAXATION = 1.7  # any factor below 2 still lowers the criterion, and this one needs fewer sweeps
 
 
 @kernel
-def turn_pairs(columns: Array, rotation: Array, first: Array, second: Array, kappa: float) -> float:
-    """Turn each of `first` with each later one of `second`. Returns how far the criterion fell.
+def rotate_pairs(columns: Array, rotation: Array, first: Array, second: Array, kappa: float) -> float:
+    """Rotate each of `first` with each later one of `second`. Returns how far the criterion fell.
 
     Both matrices hold a column a row. Under rotation, Crawford and Ferguson's criterion is a constant
     less a quarter of: the sum of fourth powers, less kappa x the sum of each column's squared sum of squares.
     """
-    fall = 0.0
+    decrease = 0.0
     for p in first:
         for q in second:
             if q <= p:
@@ -34,15 +34,15 @@ def turn_pairs(columns: Array, rotation: Array, first: Array, second: Array, kap
             cosine = sum_squares - kappa * (sum_u * np.float64(sum_u) - sum_v * np.float64(sum_v))
             angle = math.atan2(sine, cosine) / 4
             if abs(angle) > 1e-4:
-                angle *= OVERSHOOT
-                fall += (sine * math.sin(4 * angle) + cosine * (math.cos(4 * angle) - 1)) / 16
-                _turn(columns, p, q, angle)
-                _turn(rotation, p, q, angle)
-    return fall
+                angle *= OVERRELAXATION
+                decrease += (sine * math.sin(4 * angle) + cosine * (math.cos(4 * angle) - 1)) / 16
+                _rotate(columns, p, q, angle)
+                _rotate(rotation, p, q, angle)
+    return decrease
 
 
 @kernel
-def _turn(matrix: Array, p: int, q: int, angle: float) -> None:
+def _rotate(matrix: Array, p: int, q: int, angle: float) -> None:
     cosine, sine = f32(math.cos(angle)), f32(math.sin(angle))
     one, other = matrix[p], matrix[q]
     for at in range(len(one)):
