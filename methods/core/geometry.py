@@ -14,7 +14,11 @@ BLOCK = 1 << 14  # rows
 
 
 def covariance(vectors: Array) -> tuple[Array, Array]:
-    """The mean, and the covariance about it."""
+    """The mean, and the covariance about it, summed in float64 a block at a time.
+
+    scikit-learn's PCA either sums in float32, too coarse to tell that an axis is empty, or needs a float64
+    copy of the whole matrix. See benchmarks/pca.py.
+    """
     mean = vectors.mean(axis=0, dtype=np.float64)
     total = np.zeros((vectors.shape[1], vectors.shape[1]))
     for start in range(0, len(vectors), BLOCK):
@@ -31,8 +35,9 @@ def principal_axes(vectors: Array, count: int) -> tuple[Array, Array]:
 
 
 def nearest_orthogonal(matrix: Array) -> Array:
-    left, _, right = np.linalg.svd(matrix, full_matrices=False)
-    return left @ right
+    from scipy.linalg import polar
+
+    return polar(matrix)[0]
 
 
 def surviving_labels(

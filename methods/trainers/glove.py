@@ -12,13 +12,15 @@ from harness.method import Context, EmbeddingSchema, Range
 from ..core.cooccurrence import CountingTrainer
 from ..core.teaching import Imparts, TaughtConcepts
 
+SHORTEST = 1e-15  # a vector's length; not far below it, its square is zero in float32
+
 
 class Glove(CountingTrainer):
     """A weighted least-squares fit of log co-occurrence counts."""
 
     name = "glove"
     citation = "Pennington, Socher & Manning 2014"
-    version = 2
+    version = 3
     space = {"x_max": Range(5.0, 200.0, log=True)}
 
     window: int = Field(15, ge=1, le=100)
@@ -70,7 +72,12 @@ class Glove(CountingTrainer):
 
         threads = min(context.threads, counts.stripes)
         run_units(self.name, len(schedule), work, [vectors, rows], context, threads=threads, worst_loss=1)
-        return vectors[:size, : self.dim] + vectors[size:, : self.dim]
+        summed = vectors[:size, : self.dim] + vectors[size:, : self.dim]
+        # The ridge takes words that meet only each other to zero. They end as untrained words do: random.
+        vanished = np.flatnonzero(np.einsum("ij,ij->i", summed, summed) < SHORTEST**2)
+        random = np.random.default_rng([context.seed, 4])
+        summed[vanished] = random.uniform(-bound, bound, (len(vanished), self.dim))
+        return summed
 
 
 class UniImp(Imparts, TaughtConcepts, Glove):

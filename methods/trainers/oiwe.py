@@ -4,12 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Embedding
+from harness.embedding import Array, Embedding, unit_rows
 from harness.method import Context, Range
 
 from .word2vec import SkipGramSettings
 
 PAPER_EPOCHS = 15  # they set the pace at which a word's own rate falls
+CHUNK = 1 << 22  # ids that are read at a time
 
 
 class Oiwe(SkipGramSettings):
@@ -17,7 +18,7 @@ class Oiwe(SkipGramSettings):
 
     name = "oiwe-ipg"
     citation = "Luo, Liu, Luan & Sun 2015"
-    version = 2
+    version = 3
     space = {"learning_rate": Range(0.03, 0.5, log=True)}
 
     window: int = Field(5, ge=1, le=100)
@@ -77,4 +78,28 @@ class Oiwe(SkipGramSettings):
             between_checkpoints=lambda: replicated(vectors, context.threads, replicas),
         )
         np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
-        return Embedding(corpus.words(self.min_count), matrices.unpadded(vectors, self.dim))
+        vectors = matrices.unpadded(vectors, self.dim)
+        fill_zero_rows(vectors, corpus, keep, self.window)
+        return Embedding(corpus.words(self.min_count), vectors)
+
+
+def fill_zero_rows(vectors: Array, corpus: Corpus, keep: Array, window: int) -> None:
+    """Noise words can push a rare word's every coordinate to zero, which leaves it no direction.
+
+    It gets the one in which its own contexts pull it, or failing that the mean vector's, and the
+    length of the shortest other row. Contexts are weighted by `keep`, as subsampling does on average.
+    """
+    from .oiwe_solver import add_contexts
+
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    zero = np.flatnonzero(lengths == 0)
+    if len(zero) in (0, len(vectors)):
+        return
+    slots = np.full(len(vectors), -1)
+    slots[zero] = np.arange(len(zero))
+    sums = np.zeros((len(zero), vectors.shape[1]), np.float32)
+    for start in range(0, len(corpus), CHUNK):
+        ids = corpus.ids(start, start + CHUNK)
+        add_contexts(sums, slots, vectors, ids[ids < len(vectors)], keep, window)
+    sums[~sums.any(axis=1)] = vectors.mean(axis=0)
+    vectors[zero] = unit_rows(sums) * lengths[lengths > 0].min()

@@ -124,6 +124,22 @@ def train(
     return loss, measured
 
 
+@kernel
+def add_contexts(sums: Array, slots: Array, vectors: Array, text: Array, keep: Array, window: int) -> None:
+    """Add the vectors of each word's contexts to its row of `sums`, if `slots` gives it one."""
+    for centre in range(len(text)):
+        if text[centre] < 0 or slots[text[centre]] < 0:
+            continue
+        slot = slots[text[centre]]
+        for direction in (-1, 1):
+            for distance in range(1, window + 1):
+                at = centre + direction * distance
+                if at < 0 or at >= len(text) or text[at] < 0:
+                    break
+                for dim in range(vectors.shape[1]):
+                    sums[slot, dim] += keep[text[at]] * vectors[text[at], dim]
+
+
 @inlined
 def _dot(left: int, right: int, size: int) -> float:
     even = odd = splat(0)  # two sums, so that neither waits for the other

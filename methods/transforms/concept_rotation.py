@@ -30,7 +30,7 @@ class ConceptRotation(TaughtConcepts, Transform):
 
     name = "concept-rotation"
     citation = "This project"
-    version = 2
+    version = 3
     space = {"emphasis": Range(0.0, 0.6)}
 
     emphasis: float = Field(0.25, ge=0, le=1)

@@ -21,6 +21,7 @@ class Sov(Transform):
 
     name = "sov"
     citation = "Faruqui, Tsvetkov, Yogatama, Dyer & Smith 2015"
+    version = 2
     space = {"sparsity": Range(0.5, 4.0, log=True)}
 
     size: int = Field(1000, ge=1, le=10_000)
@@ -36,8 +37,18 @@ class Sov(Transform):
         return EmbeddingSchema(self.size)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        codes, _ = self.fit(embedding.vectors, context)
+        codes, atoms = self.fit(embedding.vectors, context)
+        self.fill_empty_codes(codes, embedding.vectors, atoms)
         return embedding.with_vectors(codes > 0 if self.codes == "binary" else codes)
+
+    def fill_empty_codes(self, codes: Array, vectors: Array, atoms: Array) -> None:
+        """The penalty leaves a short vector no code. It gets its nearest atom, by least squares."""
+        empty = np.flatnonzero(~codes.any(axis=1))
+        correlations = vectors[empty] @ atoms.T
+        signed = self.codes == "signed"
+        nearest = (abs(correlations) if signed else correlations).argmax(axis=1)
+        values = correlations[np.arange(len(empty)), nearest]
+        codes[empty, nearest] = values if signed else abs(values)
 
     def penalty(self, vectors: Array) -> float:
         return self.sparsity * float(np.sqrt(vectors.var(axis=0).mean()))

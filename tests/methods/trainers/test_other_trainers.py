@@ -18,6 +18,7 @@ from harness.methods.core.cooccurrence import CELL, Cooccurrences
 from harness.methods.core.imparting import Imparting, push
 from harness.methods.core.replicas import Replica
 from harness.methods.trainers import glove_solver, oiwe_solver
+from harness.methods.trainers.oiwe import fill_zero_rows
 from harness.methods.trainers.word2sense_solver import e_step
 
 
@@ -173,6 +174,22 @@ def test_oiwe_equals_a_slow_version():
         0.5,
     )
     assert np.allclose(vectors, slow, atol=1e-3) and np.allclose(found, rates) and (slow[:, :40] == 0).any()
+
+
+def test_oiwe_points_a_zero_row_at_its_contexts_or_else_at_the_mean(write):
+    corpus = Corpus.find([str(write("text", "a a a a a\nb b b b\nc c c\nc a x b b\ny\n"))])
+    assert corpus.words() == ["a", "b", "c", "x", "y"]
+    vectors = np.float32([[3, 0, 0], [0, 4, 0], [0, 0, 2], [0, 0, 0], [0, 0, 0]])
+    fill_zero_rows(vectors, corpus, keep=np.float32([1, 0.5, 1, 1, 1]), window=1)
+    assert np.allclose(vectors[3], 2 * np.array([3, 2, 0]) / 13**0.5)
+    assert np.allclose(vectors[4], 2 * np.array([3, 4, 2]) / 29**0.5)
+
+
+@pytest.mark.parametrize("method", [Glove(dim=16, epochs=80), Oiwe(dim=16)], ids=lambda method: method.name)
+def test_words_that_meet_only_each_other_keep_a_direction(planted, write, method):
+    pairs = write("pairs", "".join(f"left{index} right{index}\n" for index in range(20)) * 5)
+    embedding = method.train(Corpus.find([str(planted.files[0]), str(pairs)]), Context())
+    assert len(embedding.words) == 440 and embedding.norms.all()
 
 
 def test_the_expectation_step_equals_dense_algebra():

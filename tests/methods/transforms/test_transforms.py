@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 from sklearn.decomposition import PCA, sparse_encode
+from sklearn.linear_model import orthogonal_mp
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from harness import methods as m
@@ -86,6 +87,21 @@ def test_sov_codes_solve_the_lasso(trained, codes):
 def test_sparse_codes_are_neither_empty_nor_dense_at_any_scale(trained, method, scale):
     codes = method.apply(Embedding(trained.words[:1000], scale * trained.vectors[:1000]), Context()).vectors
     assert codes.any(axis=1).all() and 0.02 < (codes != 0).mean() < 0.6
+
+
+@pytest.mark.parametrize("codes", ["signed", "non-negative", "binary"])
+def test_sov_gives_a_short_vector_its_nearest_atom_and_a_zero_one_nothing(noise, codes):
+    vectors = noise(300, 8).vectors.copy()
+    vectors[:20] *= 1e-3
+    vectors[20] = 0
+    method = m.Sov(size=30, passes=3, codes=codes)
+    solved, atoms = method.fit(vectors, Context())
+    found = method.apply(Embedding(map(str, range(300)), vectors), Context()).vectors
+    assert not solved[:21].any() and np.flatnonzero(~found.any(axis=1)).tolist() == [20]
+    if codes == "signed":
+        assert np.allclose(found[:20], orthogonal_mp(atoms.T, vectors[:20].T, n_nonzero_coefs=1).T, atol=1e-7)
+    else:
+        assert np.array_equal(found[:20].argmax(axis=1), (vectors[:20] @ atoms.T).argmax(axis=1))
 
 
 def test_spines_gradients_are_finite_differences():
