@@ -4,12 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Embedding
+from harness.embedding import Array, Embedding, unit_rows
 from harness.method import Context, Range
 
 from .word2vec import SkipGramSettings
 
 PAPER_EPOCHS = 15  # they set the pace at which a word's own rate falls
+CHUNK = 1 << 22  # ids that are read at a time
 
 
 class Oiwe(SkipGramSettings):
@@ -17,7 +18,7 @@ class Oiwe(SkipGramSettings):
 
     name = "oiwe-ipg"
     citation = "Luo, Liu, Luan & Sun 2015"
-    version = 2
+    version = 3
     space = {"learning_rate": Range(0.03, 0.5, log=True)}
 
     window: int = Field(5, ge=1, le=100)
@@ -32,25 +33,39 @@ class Oiwe(SkipGramSettings):
     """At the start. After n epochs it is divided by 1 + n."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
-        from ..core import oiwe, sampling, simd
+        from ..core import matrices, sampling
         from ..core.replicas import Replica, replicated
-        from ..core.training import TextSchedule, run_units
+        from ..core.schedule import TextSchedule
+        from ..core.training import run_units
+        from . import oiwe_solver
 
-        counts, schedule = corpus.counts(self.min_count), TextSchedule.of(corpus, self.epochs, context.seed)
-        keep, noise = sampling.survival(counts, self.sample), sampling.noise_table(counts)
-        vectors = simd.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
-        rates, total = np.full(len(counts), self.learning_rate), float(PAPER_EPOCHS * counts.sum())
+        counts = corpus.counts(self.min_count)
+        schedule = TextSchedule.of(corpus, self.epochs, context.seed)
+        keep = sampling.keep_probabilities(counts, self.sample)
+        noise = sampling.noise_table(counts)
+        vectors = matrices.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
+        rates = np.full(len(counts), self.learning_rate)
         replicas: list[Replica] = []
 
         def work(unit: int, thread: int) -> tuple[float, float]:
             state = schedule.random_state(unit)
-            text = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
-            before, after = rates.copy(), rates.copy()  # threads would fight over the frequent words' rates
-            scratch, cooling = simd.padded(1, self.dim), 1 / (1 + unit / schedule.parts)
-            loss = oiwe.train(
-                vectors, replicas[thread], after, *text, noise, self.negative, total, state, scratch, cooling
+            tokens, spans = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
+            rates_before = rates.copy()
+            own_rates = rates_before.copy()  # threads would fight over the frequent words' rates
+            loss = oiwe_solver.train(
+                vectors,
+                replicas[thread],
+                own_rates,
+                tokens,
+                spans,
+                noise,
+                self.negative,
+                all_tokens=float(PAPER_EPOCHS * counts.sum()),
+                state=state,
+                scratch=matrices.zeros(1, self.dim),
+                rate_scale=1 / (1 + unit / schedule.parts),
             )
-            np.multiply(rates, after / np.maximum(before, 1e-300), out=rates)
+            np.multiply(rates, own_rates / np.maximum(rates_before, 1e-300), out=rates)
             return loss
 
         run_units(
@@ -60,7 +75,31 @@ class Oiwe(SkipGramSettings):
             [vectors, rates],
             context,
             worst_loss=3 * (1 + self.negative),
-            stretch=lambda: replicated(vectors, context.threads, replicas),
+            between_checkpoints=lambda: replicated(vectors, context.threads, replicas),
         )
         np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
-        return Embedding(corpus.words(self.min_count), simd.unpadded(vectors, self.dim))
+        vectors = matrices.unpadded(vectors, self.dim)
+        fill_zero_rows(vectors, corpus, keep, self.window)
+        return Embedding(corpus.words(self.min_count), vectors)
+
+
+def fill_zero_rows(vectors: Array, corpus: Corpus, keep: Array, window: int) -> None:
+    """Noise words can push a rare word's every coordinate to zero, which leaves it no direction.
+
+    It gets the one in which its own contexts pull it, or failing that the mean vector's, and the
+    length of the shortest other row. Contexts are weighted by `keep`, as subsampling does on average.
+    """
+    from .oiwe_solver import add_contexts
+
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    zero = np.flatnonzero(lengths == 0)
+    if len(zero) in (0, len(vectors)):
+        return
+    slots = np.full(len(vectors), -1)
+    slots[zero] = np.arange(len(zero))
+    sums = np.zeros((len(zero), vectors.shape[1]), np.float32)
+    for start in range(0, len(corpus), CHUNK):
+        ids = corpus.ids(start, start + CHUNK)
+        add_contexts(sums, slots, vectors, ids[ids < len(vectors)], keep, window)
+    sums[~sums.any(axis=1)] = vectors.mean(axis=0)
+    vectors[zero] = unit_rows(sums) * lengths[lengths > 0].min()
