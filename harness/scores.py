@@ -11,16 +11,23 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
 from .embedding import Array
-from .stats import bootstrap
+from .stats import bootstrap, confidence, intervals
+from .stats.quantiles import Z, normal_scores
+
+VERSION = 2  # of the rules for intervals and floors
+FLOOR = 10  # fewer covered items, or fewer independent units among them, give no score
 
 
 def _encode(array: Array) -> str:
-    np.save(buffer := io.BytesIO(), array)
+    buffer = io.BytesIO()
+    np.save(buffer, array)
     return base64.b64encode(zlib.compress(buffer.getvalue(), 1)).decode()
 
 
 def _decode(value: Any) -> Array:
-    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(value)))) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(value))))
 
 
 StoredArray = Annotated[Any, BeforeValidator(_decode), PlainSerializer(_encode, when_used="json-unless-none")]
@@ -48,24 +55,46 @@ HIGHER, LOWER = Scale(0, 100), Scale(100, 0)
 
 
 class Items(Model):
-    """The outcome of each covered item, and the statistic in `bootstrap` that makes a score of them."""
+    """The outcome of each item, and the statistic in `bootstrap` that makes a score of them."""
 
     statistic: str
     ids: StoredArray
     columns: list[StoredArray]
     paired: bool = True  # False where an id means nothing outside one embedding, as for dimensions
+    units: StoredArray = None  # what is resampled, if not the items: one id for each item, or a row of two
+    covered: StoredArray = None  # which items the vocabulary covers, if the others are here as misses
+    floor: int = 1
 
-    def resample(self, task: str, chosen: Array | slice = slice(None)) -> Array:
-        function = bootstrap.STATISTICS[self.statistic]
+    def only(self, chosen: Array) -> "Items":
+        arrays = {name: getattr(self, name) for name in ("ids", "units", "covered")}
+        fewer = {name: array[chosen] for name, array in arrays.items() if array is not None}
+        return self.model_copy(update=fewer | {"columns": [column[chosen] for column in self.columns]})
+
+    def shortfall(self) -> str | None:
+        """Why these are too few for a score, if they are."""
+        covered = self if self.covered is None else self.only(self.covered)
+        if len(covered.ids) == 0:
+            return "the vocabulary covers none of its items"
+        if len(covered.ids) < self.floor:
+            return f"a score needs {self.floor} covered items, and it has {len(covered.ids)}"
+        if covered.units is not None and (count := len(np.unique(covered.units))) < self.floor:
+            return f"a score needs {self.floor} independent items, and its items are made from {count}"
+        return None
+
+    def draws(self, task: str) -> Array:
         # A family's datasets share items, such as WS-353's pairs, which have to be resampled together.
-        salt = task.partition("/")[0].encode() + (b"" if self.paired else self.columns[0].tobytes())
+        salt = task.partition("/")[0].encode()
+        if not self.paired:
+            salt += self.columns[0].tobytes()
+        units = self.ids if self.units is None else self.units.astype(np.int64)
         with np.errstate(invalid="ignore", divide="ignore"):
-            return function(self.ids[chosen] + zlib.crc32(salt), *(each[chosen] for each in self.columns))
+            return confidence.draws(self.statistic, units + zlib.crc32(salt), self.columns)
 
 
 class Absent(Model):
     metric: str
     reason: str
+    forfeited: bool = False  # for want of known words. A mean counts it as 0 points, or losing them would pay
 
 
 class Picture(Model):
@@ -89,55 +118,81 @@ class Score(Model):
     @property
     def draws(self) -> Array:
         """The value, then the value in each resample. See `stats.intervals`."""
-        spread = np.zeros(bootstrap.RESAMPLES) if self.deviations is None else self.deviations
-        return self.value + np.append(0.0, spread)
+        if self.deviations is not None:
+            return self.value + np.append(0.0, self.deviations)
+        # Only the interval was kept. These draws give it back, but are paired with no others.
+        normal = normal_scores(bootstrap.RESAMPLES) / Z
+        sides = np.where(normal < 0, self.value - self.low, self.high - self.value)
+        return self.value + np.append(0.0, normal * np.maximum(sides, 0))
 
     def estimated(self, task: str) -> "Score | Absent":
         """With the value and the interval that its items give."""
         if self.items is None:
             return self
-        if len(self.items.ids) == 0:
-            return Absent(metric=self.metric, reason="the vocabulary covers none of its items")
-        value, *resamples = self.items.resample(task)
-        if not np.isfinite(value):
-            return Absent(metric=self.metric, reason="its covered items are too few, or all alike")
-        spread = bootstrap.deviations(np.array(resamples))
-        lowest = -100 if self.items.statistic in bootstrap.SIGNED or value < 0 else 0
-        low, high = np.clip(bootstrap.interval(value, spread), lowest, 100 if value <= 100 else None)
-        interval = {"value": float(value), "low": float(min(low, value)), "high": float(max(high, value))}
-        return self.model_copy(update=interval | {"deviations": spread.astype(np.float16)})
+        if reason := self.items.shortfall():
+            return Absent(metric=self.metric, reason=reason, forfeited=self.coverage < 1)
+        draws = self.items.draws(task)
+        if not np.isfinite(draws[0]):
+            return Absent(metric=self.metric, reason="its covered items are all alike")
+        value, low, high = intervals.estimate(draws[None])
+        deviations = (draws[1:] - value).astype(np.float32)
+        return self.model_copy(update={"value": value, "low": low, "high": high, "deviations": deviations})
 
 
 def measure(
-    metric: str, *columns: Any, ids: Any, total: int, statistic: str = "mean", paired: bool = True
+    metric: str,
+    *columns: Any,
+    ids: Any,
+    total: int,
+    statistic: str = "mean",
+    paired: bool = True,
+    units: Any = None,
+    covered: Any = None,
+    floor: int | None = None,
 ) -> Score:
-    """A score from per-item outcomes. `ids` tell the covered items apart, out of `total` in the dataset."""
-    arrays = [np.asarray(column, np.float64) for column in columns]
-    items = Items(statistic=statistic, ids=np.asarray(ids, np.int64), columns=arrays, paired=paired)
-    return Score(metric=metric, coverage=len(items.ids) / max(total, 1), items=items)
+    """A score from per-item outcomes. `ids` tell the items apart, out of `total` in the dataset.
+
+    Items that are not independent name their `units`: an id each, or two each, as from `bootstrap.ids_of`.
+    Where unknown items are passed as misses, `covered` marks the others. A protocol that fixes a short list
+    can lower the `floor`. Unpaired items, such as dimensions, have none.
+    """
+    if floor is None:
+        floor = FLOOR if paired else 1
+    items = Items(
+        statistic=statistic,
+        ids=np.asarray(ids, np.int64),
+        columns=[np.asarray(column, np.float64) for column in columns],
+        paired=paired,
+        units=None if units is None else (np.asarray(units, np.int64) % bootstrap.BUCKETS).astype(np.int16),
+        covered=None if covered is None else np.asarray(covered, bool),
+        floor=floor,
+    )
+    count = len(items.ids) if covered is None else int(items.covered.sum())
+    return Score(metric=metric, coverage=count / max(total, 1), items=items)
 
 
 def shared_draws(task: str, a: Sequence[Score], b: Sequence[Score]) -> tuple[Array, Array, int | None] | None:
     """The draws of two rows' seeds on the items that all of them cover, and how many those are.
 
-    The count is None where items cannot be paired. None in place of all means that nothing is shared.
+    The count is None where items cannot be paired. None in place of all means that too little is shared.
     """
     scores = [*a, *b]
     items = [score.items for score in scores if score.items]
     if len(items) < len(scores):
         return None
-    count = None
-    draws = np.array([score.draws for score in scores])
-    if items[0].paired:
-        shared = reduce(np.intersect1d, (each.ids for each in items))
-        if not (count := len(shared)):
+    shared = reduce(np.intersect1d, (each.ids for each in items)) if items[0].paired else None
+    # Stored draws serve only if all do, since draws made under other rules would not pair with new ones.
+    stored = all(score.deviations is not None for score in scores)
+    whole = shared is None or all(len(each.ids) == len(shared) for each in items)
+    lines = []
+    for score, own in zip(scores, items, strict=True):
+        if stored and whole:
+            lines.append(score.draws)
+            continue
+        chosen = own if shared is None else own.only(np.isin(own.ids, shared))
+        again = score.model_copy(update={"items": chosen}).estimated(task)
+        if isinstance(again, Absent):
             return None
-        for line, (score, own) in enumerate(zip(scores, items, strict=True)):
-            if len(own.ids) > count or score.deviations is None:
-                chosen = np.isin(own.ids, shared)
-                fewer = {"ids": own.ids[chosen], "columns": [column[chosen] for column in own.columns]}
-                again = score.model_copy(update={"items": own.model_copy(update=fewer)}).estimated(task)
-                if isinstance(again, Absent):
-                    return None
-                draws[line] = again.draws
-    return draws[: len(a)], draws[len(a) :], count
+        lines.append(again.draws)
+    draws = np.array(lines)
+    return draws[: len(a)], draws[len(a) :], None if shared is None else len(shared)

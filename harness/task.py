@@ -26,7 +26,7 @@ class Task(BaseModel):
     credit: str = ""
     licence: str = "not stated"
     suite: Suite = "standard"
-    ranked: bool = True  # development sets and summaries are reported only
+    ranked: bool = True  # development sets, summaries and repeats of other data are reported only
 
     version: ClassVar[int] = 1  # raise it when the same vectors would get another score
     headline: ClassVar[Mapping[str, Scale]]  # the metrics that are shown, gated and ranked

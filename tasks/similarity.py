@@ -1,15 +1,17 @@
 """Word similarity: how well the vectors rank pairs of words as people do."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.embedding import Embedding
+from harness.embedding import Array, Embedding
 from harness.io.tables import Column, read_table
-from harness.scores import HIGHER, Absent, measure
-from harness.stats.bootstrap import shared_ids_of
+from harness.scores import FLOOR, HIGHER, Absent, Score, measure
+from harness.stats.bootstrap import ids_of
+from harness.stats.concordance import comparisons
 from harness.task import Findings, Task
 
 Ratings = dict[tuple[str, str], float]
@@ -29,73 +31,130 @@ def unordered(pair: tuple[str, str]) -> str:
     return " ".join(sorted(map(str.lower, pair)))
 
 
-class Similarity(Task):
-    """Spearman's correlation. With several files, the mean of theirs."""
+class Pairs(NamedTuple):
+    known: Array
+    similarities: Array  # 0 where a word is unknown
+    ratings: Array
+    words: Array  # the ids of each pair's two. Words recur, so they are what is resampled
 
-    headline = {"spearman": HIGHER}
+    @classmethod
+    def of(cls, embedding: Embedding, sets: Sequence[Ratings]) -> "Pairs":
+        words = [word for ratings in sets for pair in ratings for word in pair]
+        rows = embedding.rows(words).reshape(-1, 2)
+        known = (rows >= 0).all(axis=1)
+        similarities = np.zeros(len(rows))
+        # Rounded, so that pairs which tie in exact arithmetic tie here.
+        similarities[known] = np.round(embedding.similarity(rows[known, 0], rows[known, 1]), 7)
+        ratings = np.array([rating for each in sets for rating in each.values()])
+        return cls(known, similarities, ratings, ids_of(map(str.lower, words)).reshape(-1, 2))
+
+
+class Similarity(Task):
+    """Spearman's correlation skips unknown pairs, as in the papers. In the concordance they are misses."""
+
+    version = 2
+    headline = {"concordance": HIGHER}
+    secondary = {"spearman": HIGHER}
+    development: bool = False  # tuning may look at it
     without: tuple[str | Path, ...] = ()  # files whose pairs are left out
 
     def inputs(self) -> Sequence[str | Path]:
         return self.files + self.without
 
-    def load(self, paths: Sequence[Path]) -> list[Ratings]:
-        sets = [read_pairs(path) for path in paths]
-        barred = {unordered(pair) for ratings in sets[len(self.files) :] for pair in ratings}
-        return [
-            {pair: each[pair] for pair in each if not (barred and unordered(pair) in barred)}
-            for each in sets[: len(self.files)]
-        ]
+    def load(self, paths: Sequence[Path]) -> Ratings:
+        ratings, *others = map(read_pairs, paths)
+        barred = {unordered(pair) for other in others for pair in other}
+        return {pair: rating for pair, rating in ratings.items() if unordered(pair) not in barred}
 
-    def score(self, embedding: Embedding, data: list[Ratings]) -> Findings:
-        left, right = (embedding.rows(pair[side] for each in data for pair in each) for side in (0, 1))
-        ratings = np.array([rating for each in data for rating in each.values()])
-        group = np.repeat(np.arange(len(data)), [len(each) for each in data])
-        known = np.flatnonzero((left >= 0) & (right >= 0))
-        ids = shared_ids_of(unordered(pair) for each in data for pair in each)[known]
-        # Rounded, so that pairs which tie in exact arithmetic tie here.
-        columns = np.round(embedding.similarity(left[known], right[known]), 7), ratings[known]
-        if len(data) == 1:
-            yield measure("spearman", *columns, ids=ids, total=len(ratings), statistic="spearman")
-        elif len(set(group[known])) < len(data):
-            yield Absent(metric="spearman", reason="the vocabulary covers no pair of one of the sets")
-        else:
-            yield measure(
-                "spearman", *columns, group[known], ids=ids, total=len(ratings), statistic="mean_spearman"
-            )
+    def score(self, embedding: Embedding, data: Ratings) -> Findings:
+        known, similarities, ratings, words = Pairs.of(embedding, [data])
+        yield measure(
+            "spearman",
+            similarities[known],
+            ratings[known],
+            ids=np.flatnonzero(known),
+            total=len(data),
+            statistic="spearman",
+            units=words[known],
+        )
+        yield measure(
+            "concordance",
+            *comparisons(similarities, ratings, known),
+            ids=np.arange(len(data)),
+            total=len(data),
+            statistic="concordance",
+            units=words,
+            covered=known,
+        )
 
     def from_file(self, name: str, path: Path) -> Task:
         return Similarity(name=name, files=(path,))
 
     def for_tuning(self, ranked: Sequence[Task]) -> Task | None:
-        if self.ranked or len(self.files) > 1:
+        if not self.development:
             return None
         without = tuple(file for task in ranked if isinstance(task, Similarity) for file in task.files)
         return self.model_copy(update={"name": f"{self.name}-tuning", "without": without})
+
+
+class MeanSimilarity(Task):
+    """The mean of Spearman's correlation over the ranked sets, and over all sets, as in Şenel et al. 2022."""
+
+    version = 2
+    headline = {"spearman.ranked_sets": HIGHER}
+    secondary = {"spearman": HIGHER}
+    ranked_sets: tuple[bool, ...]  # for each file
+
+    def load(self, paths: Sequence[Path]) -> list[Ratings]:
+        return [read_pairs(path) for path in paths]
+
+    def score(self, embedding: Embedding, data: list[Ratings]) -> Findings:
+        yield self._mean("spearman", embedding, data)
+        yield self._mean("spearman.ranked_sets", embedding, list(compress(data, self.ranked_sets)))
+
+    @staticmethod
+    def _mean(metric: str, embedding: Embedding, sets: list[Ratings]) -> Score | Absent:
+        known, similarities, ratings, words = Pairs.of(embedding, sets)
+        group = np.repeat(np.arange(len(sets)), [len(each) for each in sets])
+        if np.bincount(group, known).min() < FLOOR:
+            return Absent(metric=metric, reason=f"each set needs {FLOOR} covered pairs", forfeited=True)
+        return measure(
+            metric,
+            similarities[known],
+            ratings[known],
+            group[known],
+            ids=np.flatnonzero(known),
+            total=len(known),
+            statistic="mean_spearman",
+            units=words[known],
+        )
 
 
 def _dataset(name: str, file: str, credit: str, **more: Any) -> Similarity:
     return Similarity(name=f"similarity/{name}", files=(f"similarity/EN-{file}.txt",), credit=credit, **more)
 
 
+# WS-353's two halves lie within it, and MC-30 within RG-65.
 SETS = [
     _dataset("ws-353", "WS-353-ALL", "Finkelstein et al. 2002"),
-    _dataset("ws-353-sim", "WS-353-SIM", "Finkelstein et al. 2002; Agirre et al. 2009"),
-    _dataset("ws-353-rel", "WS-353-REL", "Finkelstein et al. 2002; Agirre et al. 2009"),
+    _dataset("ws-353-sim", "WS-353-SIM", "Finkelstein et al. 2002; Agirre et al. 2009", ranked=False),
+    _dataset("ws-353-rel", "WS-353-REL", "Finkelstein et al. 2002; Agirre et al. 2009", ranked=False),
     _dataset("simlex-999", "SIMLEX-999", "Hill, Reichart & Korhonen 2015"),
-    _dataset("simverb-3500", "SimVerb-3500", "Gerz et al. 2016", ranked=False),
+    _dataset("simverb-3500", "SimVerb-3500", "Gerz et al. 2016", ranked=False, development=True),
     _dataset("verb-143", "VERB-143", "Baker, Reichart & Korhonen 2014"),
     _dataset("rw", "RW-STANFORD", "Luong, Socher & Manning 2013"),
     _dataset("yp-130", "YP-130", "Yang & Powers 2006"),
     _dataset("men", "MEN-TR-3k", "Bruni, Tran & Baroni 2014"),
     _dataset("rg-65", "RG-65", "Rubenstein & Goodenough 1965"),
-    _dataset("mc-30", "MC-30", "Miller & Charles 1991"),
+    _dataset("mc-30", "MC-30", "Miller & Charles 1991", ranked=False),
     _dataset("mturk-287", "MTurk-287", "Radinsky et al. 2011"),
     _dataset("mturk-771", "MTurk-771", "Halawi et al. 2012"),
 ]
 TASKS = [
     *SETS,
-    Similarity(
+    MeanSimilarity(
         name="similarity/mean",
+        ranked_sets=tuple(task.ranked for task in SETS),
         files=tuple(task.files[0] for task in SETS),
         credit="The 13 sets, as collected by Faruqui & Dyer 2014",
         ranked=False,
@@ -112,5 +171,6 @@ TASKS = [
         credit="Hill, Reichart & Korhonen 2015, gensim's copy",
         suite="starter",
         ranked=False,
+        development=True,
     ),
 ]

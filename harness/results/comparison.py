@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError
-from ..scores import Items
-from ..stats import bootstrap
+from ..scores import Items, Score, shared_draws
+from ..stats import intervals
 from .store import Store
 
 
@@ -25,18 +23,12 @@ class Difference:
 
 
 def difference(task: str, metric: str, a: Items, b: Items) -> Difference | None:
-    in_a, in_b = np.arange(len(a.ids)), np.arange(len(b.ids))
-    if a.paired:
-        _, in_a, in_b = np.intersect1d(a.ids, b.ids, return_indices=True)
-    if not len(in_a):
+    scores = [Score(metric=metric, coverage=1, items=items) for items in (a, b)]
+    if (shared := shared_draws(task, scores[:1], scores[1:])) is None:
         return None
-    first, second = a.resample(task, in_a), b.resample(task, in_b)
-    if not np.isfinite((change := second - first)[0]):
-        return None
-    low, high = bootstrap.interval(change[0], bootstrap.deviations(change[1:]))
-    return Difference(
-        task, metric, float(first[0]), float(second[0]), float(change[0]), low, high, len(in_a), a.paired
-    )
+    first, second, count = shared
+    change = intervals.difference(first, second)
+    return Difference(task, metric, first[0, 0], second[0, 0], *change, count or len(a.ids), a.paired)
 
 
 def compare(a: str, b: str, out: str | Path | None = None, details: bool = False) -> list[Difference]:

@@ -1,1 +1,1 @@
-"""The bootstrap, intervals, rank correlation and the Pareto front."""
+"""The bootstrap, intervals and the Pareto front."""

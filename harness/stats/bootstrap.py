@@ -2,6 +2,7 @@
 
 An item's weight in each resample is a Poisson count that depends on its id alone. Any two runs are
 therefore resampled alike on the items that they share, whenever and wherever they were scored.
+An item with a row of two ids, such as a pair of words, gets the mean of their weights.
 Each statistic gives its estimate first, then one value a resample.
 """
 
@@ -24,12 +25,6 @@ def ids_of(names: Iterable[str]) -> Array:
     return np.array([zlib.crc32(name[::-1]) << 24 ^ zlib.crc32(name) for name in encoded], np.int64)
 
 
-def shared_ids_of(names: Iterable[str]) -> Array:
-    """An id for each place in a fixed list. Items of one name get the same weights, in any list."""
-    ids = ids_of(names)
-    return ids % BUCKETS + BUCKETS * np.arange(len(ids))
-
-
 @cache
 def _table() -> Array:
     # RandomState's streams are frozen, so stored resamples stay paired with later ones.
@@ -39,11 +34,14 @@ def _table() -> Array:
 
 
 def _weights(ids: Array) -> Array:
-    return _table()[ids % BUCKETS].astype(np.float64)
+    weights = _table()[ids % BUCKETS]
+    return (weights if ids.ndim == 1 else (weights[:, 0] + weights[:, 1]) / 2).astype(np.float64)
 
 
 def _totals(ids: Array, cells: Array, size: int, values: Array | None = None) -> Array:
     """For each of `size` cells, the weighted sum of its items' values (by default, of ones)."""
+    if ids.ndim == 2:
+        return (_totals(ids[:, 0], cells, size, values) + _totals(ids[:, 1], cells, size, values)) / 2
     buckets, bucket = np.unique(ids % BUCKETS, return_inverse=True)
     sums = np.bincount(cells.astype(int) * len(buckets) + bucket, values, size * len(buckets))
     return sums.reshape(size, -1) @ _weights(buckets)
@@ -66,10 +64,28 @@ def balanced_mean(ids: Array, outcome: Array, group: Array) -> Array:
     return _means(ids, cells, len(groups), outcome).mean(axis=0)
 
 
+def concordance(ids: Array, won: Array, contests: Array) -> Array:
+    """The share of comparisons between two items that came out right, from each item's count of both."""
+    shares = (
+        100 * _totals(ids, np.zeros(len(ids)), 1, won)[0] / _totals(ids, np.zeros(len(ids)), 1, contests)[0]
+    )
+    # An item that is drawn again also counts again in the comparisons of all the others.
+    return shares[0] + 2 * (shares - shares[0])
+
+
+def mean_within_groups(ids: Array, outcome: Array, group: Array) -> Array:
+    """The mean of outcomes that the items of a group give each other, so that each has twice the influence."""
+    _, cells, sizes = np.unique(group, return_inverse=True, return_counts=True)
+    group_means = np.bincount(cells, outcome) / sizes
+    return mean(ids, 2 * outcome - group_means[cells])
+
+
 def pearson(ids: Array, x: Array, y: Array) -> Array:
-    weights = _weights(ids)
-    x, y = (v[:, None] - v @ weights / weights.sum(axis=0) for v in (x, y))
-    return 100 * (weights * x * y).sum(axis=0) / np.sqrt((weights * x * x).sum(0) * (weights * y * y).sum(0))
+    x, y = x - np.median(x), y - np.median(y)  # exactly 0 where all are alike
+    powers = np.array([np.ones_like(x), x, y, x * x, y * y, x * y])
+    count, sum_x, sum_y, xx, yy, xy = powers @ _weights(ids)
+    covariance = xy - sum_x * sum_y / count
+    return 100 * covariance / np.sqrt((xx - sum_x**2 / count) * (yy - sum_y**2 / count))
 
 
 def deviation(ids: Array, value: Array) -> Array:
@@ -79,10 +95,26 @@ def deviation(ids: Array, value: Array) -> Array:
 
 
 def spearman(ids: Array, x: Array, y: Array) -> Array:
-    from .ranks import weighted_spearman
+    weights = _weights(ids).astype(np.float32)
+    first, second = _ranks(x, weights), _ranks(y, weights)
 
-    levels = (np.unique(values, return_inverse=True)[1] for values in (x, y))
-    return 100 * weighted_spearman(_table(), ids % BUCKETS, *levels)
+    def product(a: Array, b: Array) -> Array:
+        return (weights * a * b).sum(axis=0, dtype=np.float64)
+
+    return 100 * product(first, second) / np.sqrt(product(first, first) * product(second, second))
+
+
+def _ranks(values: Array, weights: Array) -> Array:
+    """In each resample, the weight below each value less that above it: twice its rank about the mean.
+
+    scipy ranks one resample at a time, which benchmarks/scoring.py shows to be far slower.
+    """
+    order = np.argsort(values)
+    running = np.zeros((len(values) + 1, weights.shape[1]), weights.dtype)
+    np.cumsum(weights[order], axis=0, out=running[1:])
+    below = running[np.searchsorted(values[order], values, "left")]
+    above = running[-1] - running[np.searchsorted(values[order], values, "right")]
+    return below - above
 
 
 def mean_spearman(ids: Array, x: Array, y: Array, group: Array) -> Array:
@@ -138,7 +170,9 @@ def difference(ids: Array, outcome: Array, second: Array) -> Array:
 
 
 def gap(ids: Array, outcome: Array, second: Array) -> Array:
-    return abs(difference(ids, outcome, second))
+    """A resample in which the other group leads is negative, so that the interval can reach 0."""
+    differences = difference(ids, outcome, second)
+    return differences if differences[0] >= 0 else -differences
 
 
 # Stored outcomes name their statistic.
@@ -148,6 +182,8 @@ STATISTICS: dict[str, Any] = {
         mean,
         weighted_mean,
         balanced_mean,
+        concordance,
+        mean_within_groups,
         deviation,
         pearson,
         spearman,
@@ -167,11 +203,6 @@ SIGNED = {
     "mean_spearman",
     "effect_size",
 }  # the others stay above 0 if their outcomes do
-
-
-def interval(estimate: float, deviations: Array) -> tuple[float, float]:
-    low, high = np.percentile(deviations, [2.5, 97.5])
-    return float(estimate + low), float(estimate + high)
 
 
 def deviations(resamples: Array) -> Array:

@@ -2,14 +2,24 @@
 
 All of them start from draws: an array with a line for each seed, which holds the value and then the value
 in each resample of the items. Draws are paired column by column, so a mean of draws is the draws of the mean.
+With one seed, an interval says nothing of how other seeds would score.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import combinations
+from math import hypot, sqrt
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ..embedding import Array
+from .quantiles import Z, middle_95, t_over_z
+
+# How soon t takes over from the normal as the seeds' share of the variance grows. Welch's rule is too slow
+# for two seeds, and covers 87%. Chosen on normal noise; benchmarks/coverage.py checks it on scores.
+SEED_SHARE_POWER = 1.25
 
 
 class Estimate(NamedTuple):
@@ -19,42 +29,83 @@ class Estimate(NamedTuple):
 
 
 def estimate(draws: Array) -> Estimate:
-    """The mean over seeds."""
-    return _percentiles(_over_seeds(draws, 0))
+    """The mean over seeds. With few seeds that disagree, the interval can pass the ends of the scale."""
+    return _sum_of_means([draws])
 
 
 def difference(a: Array, b: Array) -> Estimate:
     """The mean of `b` less that of `a`. They share their items, and each has its own seeds."""
-    return _percentiles(_over_seeds(b, 1) - _over_seeds(a, 0))
+    return _sum_of_means([b, -a])
 
 
 def ranks(rows: Sequence[Mapping[str, Array]]) -> list[Estimate]:
     """Each row's place: one more than the rows that beat it. A row is its draws in each family.
 
     Two rows are compared on the mean of the families that both have: an undefined one neither costs nor pays.
+    The interval runs over every place that the rows which are clearly ahead or behind leave open.
     """
-    families = [
-        {name: _over_seeds(draws, index) for name, draws in row.items()} for index, row in enumerate(rows)
-    ]
+    leads = np.zeros((len(rows), len(rows)))  # of each other row, in units of the interval's side toward 0
+    for own, other in combinations(range(len(rows)), 2):
+        leads[own, other] = _lead(rows[own], rows[other])
+        leads[other, own] = -leads[own, other]
     places = []
-    for own in families:
-        place = np.ones_like(next(iter(own.values())))
-        for other in families:
-            lead = sum(other[name] - own[name] for name in own.keys() & other.keys())
-            place += np.round(lead, 9) > 0
-        places.append(_percentiles(place, "nearest"))
+    for own, line in enumerate(leads):
+        rivals = np.delete(line, own)
+        clear = _clear_lead(rivals)
+        place = 1 + (rivals > 0).sum()
+        best = 1 + (rivals > clear).sum()
+        worst = len(rows) - (rivals < -clear).sum()
+        places.append(Estimate(float(place), float(best), float(worst)))
     return places
 
 
-def _over_seeds(draws: Array, stream: int) -> Array:
-    seeds, columns = draws.shape
-    pooled = draws.mean(axis=0)
-    if seeds > 1:
-        offsets = (draws[:, 0] - pooled[0]) * (seeds / (seeds - 1)) ** 0.5
-        pooled[1:] += np.random.default_rng(stream).choice(offsets, (columns - 1, seeds)).mean(axis=1)
-    return pooled
+def _lead(own: Mapping[str, Array], other: Mapping[str, Array]) -> float:
+    """Beyond 1 either way, the 95% interval of `other` less `own` leaves out 0."""
+    shared = sorted(own.keys() & other.keys())
+    if not shared:
+        return 0.0
+    terms = _totals([other[name] for name in shared]) + _totals([-own[name] for name in shared])
+    value, low, high = _sum_of_means(terms)
+    margin = value - low if value > 0 else high - value
+    return round(value, 9) / max(margin, 1e-12)
 
 
-def _percentiles(draws: Array, method: str = "linear") -> Estimate:
-    low, high = np.percentile(draws[1:], [2.5, 97.5], method=method)  # type: ignore[call-overload]
-    return Estimate(float(draws[0]), float(min(low, draws[0])), float(max(high, draws[0])))
+def _totals(families: Sequence[Array]) -> list[Array]:
+    """Families are added seed by seed. Those that were scored on another number of seeds stay apart."""
+    by_seeds = defaultdict(list)
+    for draws in families:
+        by_seeds[len(draws)].append(draws)
+    return [np.sum(group, axis=0) for group in by_seeds.values()]
+
+
+def _clear_lead(leads: Array) -> float:
+    """The lead that counts as clear, by Holm's rule: the more close rivals, the more chances of a fluke."""
+    close = len(leads)
+    while True:
+        clear = NormalDist().inv_cdf(1 - 0.05 / max(close, 2)) / Z
+        still_close = 1 + int((abs(leads) <= clear).sum())
+        if still_close >= close:
+            return clear
+        close = still_close
+
+
+def _sum_of_means(terms: Sequence[Array]) -> Estimate:
+    """Each term is the draws of one row, with seeds of its own."""
+    pooled = np.sum([draws.mean(axis=0, dtype=float) for draws in terms], axis=0)
+    value = float(pooled[0])
+    low, high = middle_95(pooled[1:])
+    below, above = max(value - low, 0), max(high - value, 0)
+
+    seeded = [draws for draws in terms if len(draws) > 1]
+    between = np.array([draws[:, 0].var(ddof=1) / len(draws) for draws in seeded])
+    # Seeds also differ item by item, and the resamples of their mean hold that part of the variance already.
+    held = sum((draws[:, 1:] - draws[:, :1]).var(axis=0, ddof=1).mean() / len(draws) for draws in seeded)
+    excess = between.sum() - held
+    if excess > 0:
+        shares = between / between.sum()
+        freedom = 1 / sum(share**2 / (len(draws) - 1) for share, draws in zip(shares, seeded, strict=True))
+        seed_share = min(sqrt(excess * between.sum()) / (pooled[1:].var() + excess), 1)
+        widening = 1 + (t_over_z(freedom) - 1) * seed_share**SEED_SHARE_POWER
+        below = widening * hypot(below, Z * sqrt(excess))
+        above = widening * hypot(above, Z * sqrt(excess))
+    return Estimate(value, float(value - below), float(value + above))

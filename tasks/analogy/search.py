@@ -19,7 +19,8 @@ def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
     first: dict[str, int] = {}
     folded = np.array([first.setdefault(word.lower(), row) for row, word in enumerate(embedding.words)])
     given, places = np.unique(questions[:, :3], return_inverse=True)
-    units, candidates = embedding.unit(given), np.where(embedding.norms > 0, folded, -1)
+    units = embedding.unit(given)
+    candidates = np.where(embedding.norms > 0, folded, -1)
     best = np.full(len(questions), -np.inf, f32)
     hits, ties = np.zeros((2, len(questions)))
     step = max(STRETCH, BLOCK_CELLS // len(given))
@@ -63,7 +64,9 @@ def _search(
             for at in range(size):  # vectorised, and nearly always all that is needed
                 merits[at] = _merit(stretch[a, at], stretch[b, at], stretch[c, at], multiply)
                 rivals |= merits[at] >= bar
-            for at in range(size if rivals else 0):
+            if not rivals:
+                continue
+            for at in range(size):
                 if merits[at] >= best[question]:
                     word = candidates[start + at]
                     if word not in (-1, words[question, 0], words[question, 1], words[question, 2]):

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from harness.embedding import Embedding
+from harness.embedding import Array, Embedding
 from harness.io.tables import Column, read_rows, read_table
-from harness.scores import HIGHER, measure
+from harness.scores import HIGHER, Score, measure
+from harness.stats.bootstrap import ids_of
 from harness.task import Findings, Task
 
 COLUMNS = (
@@ -34,7 +35,8 @@ def read_questions(path: Path) -> list[Question]:
         return [
             Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*COLUMNS, SECTION), rows)
         ]
-    starts, names = list(titles), ["", *titles.values()]
+    starts = list(titles)
+    names = ["", *titles.values()]
     table = read_table(path, COLUMNS, rows)
     sections = np.searchsorted(starts, [line for line, _ in table])
     return [
@@ -42,8 +44,22 @@ def read_questions(path: Path) -> list[Question]:
     ]
 
 
+def pair_ids(questions: Sequence[Question]) -> Array:
+    """A question crosses two pairs of words, and a set has few of those. So they are what is resampled."""
+    pairs = [pair for question in questions for pair in (question.words[:2], question.words[2:])]
+    names = {pair: " ".join(sorted(map(str.lower, pair))) for pair in set(pairs)}
+    return ids_of(names[pair] for pair in pairs).reshape(-1, 2)
+
+
 class Analogy(Task):
-    headline = {"accuracy": HIGHER}
+    """The papers' accuracy skips unknown questions, and rises when rival words leave the vocabulary.
+
+    The hit rate counts those questions as misses, and looks for the answer among the dataset's own words.
+    """
+
+    version = 2
+    headline = {"hit_rate": HIGHER}
+    secondary = {"accuracy": HIGHER}
     options = ("rule",)
     rule: Literal["3cosadd", "3cosmul"] = "3cosadd"  # 3cosmul adds a score; the ranked one stays 3CosAdd
     without: tuple[str | Path, ...] = ()  # files whose questions are left out
@@ -60,31 +76,43 @@ class Analogy(Task):
         from .search import solve
 
         rows = embedding.rows(word for question in data for word in question.words).reshape(-1, 4)
-        known = np.flatnonzero((rows >= 0).all(axis=1))
-        correct = 100 * solve(embedding, rows[known], multiply=False)
-        yield measure("accuracy", correct, ids=known, total=len(data))
-        if self.rule == "3cosmul":
-            yield measure(
-                "accuracy.3cosmul", 100 * solve(embedding, rows[known], True), ids=known, total=len(data)
-            )
+        known = (rows >= 0).all(axis=1)
+        pairs = pair_ids(data)
 
-        sections = np.array([question.section for question in data])
+        def credits(among: Embedding, questions: Array, multiply: bool = False) -> Array:
+            credit = np.zeros(len(data))
+            credit[known] = 100 * solve(among, questions[known], multiply)
+            return credit
+
+        def accuracy(metric: str, credit: Array, part: Array) -> Score:
+            ids = np.flatnonzero(known & part)
+            return measure(metric, credit[ids], ids=ids, total=part.sum(), units=pairs[ids])
+
+        correct, everything = credits(embedding, rows), np.ones(len(data), bool)
+        yield accuracy("accuracy", correct, everything)
+
+        listed = np.unique(rows[rows >= 0])
+        own_words = Embedding((embedding.words[row] for row in listed), embedding.vectors[listed])
+        hits = credits(own_words, np.searchsorted(listed, rows))
+        yield measure("hit_rate", hits, ids=np.arange(len(data)), total=len(data), units=pairs, covered=known)
+
+        if self.rule == "3cosmul":
+            yield accuracy("accuracy.3cosmul", credits(embedding, rows, multiply=True), everything)
+        sections = np.array([question.section for question in data], str)
         syntactic = np.char.startswith(sections, "gram")
         parts = {"semantic": ~syntactic, "syntactic": syntactic} if syntactic.any() else {}
         parts |= {name: sections == name for name in dict.fromkeys(sections.tolist()) if name}
         for name, part in parts.items():
-            yield measure(f"accuracy.{name}", correct[part[known]], ids=known[part[known]], total=part.sum())
+            yield accuracy(f"accuracy.{name}", correct, part)
 
     def from_file(self, name: str, path: Path) -> Task:
         return Analogy(name=name, files=(path,))
 
     def for_tuning(self, ranked: Sequence[Task]) -> Task | None:
+        if self.ranked:
+            return None
         without = tuple(file for task in ranked if isinstance(task, Analogy) for file in task.files)
-        return (
-            None
-            if self.ranked
-            else self.model_copy(update={"name": f"{self.name}-tuning", "without": without})
-        )
+        return self.model_copy(update={"name": f"{self.name}-tuning", "without": without})
 
 
 TASKS = [

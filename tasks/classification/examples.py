@@ -14,6 +14,8 @@ from harness.io.tables import Column, read_table
 
 from .protocols import DEV, FOLDS, TEST, TRAIN
 
+THREE_WAY = (TRAIN, DEV, TEST)
+TWO_WAY = (TRAIN, TEST)
 MOST_CLASSES = 1000
 TEXT = Column("text", ("text", "sentence", "document", "content", "body", "message", "review", "comment"))
 LABEL = Column("label", ("label", "class", "category", "target", "sentiment", "tag", "topic", "intent", "y"))
@@ -50,9 +52,8 @@ LAYOUTS: dict[str, Callable[[Path], Any]] = {
 def read_published(layout: str, paths: Sequence[Path], splits: Sequence[int]) -> Examples:
     parts = [list(LAYOUTS[layout](path)) for path in paths]
     labels, *texts = zip(*(example for part in parts for example in part), strict=True)
-    return Examples(
-        texts, np.array(labels), np.repeat(splits, [len(part) for part in parts]) if splits else None
-    )
+    split = np.repeat(splits, [len(part) for part in parts]) if splits else None
+    return Examples(texts, np.array(labels), split)
 
 
 def read_newsgroups(path: Path, groups: Sequence[str]) -> Examples:
@@ -60,9 +61,12 @@ def read_newsgroups(path: Path, groups: Sequence[str]) -> Examples:
     posts = []
     with tarfile.open(path) as archive:
         for member in archive:
-            if member.isfile() and (place := member.name.split("/")[-3:])[1] in groups:
-                body = archive.extractfile(member).read().decode("latin-1").partition("\n\n")[2]  # type: ignore[union-attr]
-                posts.append((TEST if place[0].endswith("test") else TRAIN, *place[1:], body))
+            if (file := archive.extractfile(member)) is None:
+                continue
+            part, group, name = member.name.split("/")[-3:]
+            if group in groups:
+                _, _, body = file.read().decode("latin-1").partition("\n\n")
+                posts.append((TEST if part.endswith("test") else TRAIN, group, name, body))
     split, labels, _, texts = zip(*sorted(posts), strict=True)
     return Examples([texts], np.array(labels), np.array(split))
 
@@ -74,12 +78,10 @@ def read_own(path: Path) -> Examples:
 
 def checked_classes(labels: Sequence[str], path: Path) -> Array:
     """Labels in one letter case, if there are enough of them to cross-validate."""
-    counts = Counter(folded := [label.lower() for label in labels])
+    folded = [label.lower() for label in labels]
+    counts = Counter(folded)
     if not 2 <= len(counts) <= MOST_CLASSES:
         raise InputError(f"{path}: {len(counts):,} distinct labels; a classifier needs 2 to {MOST_CLASSES:,}")
     if max(counts.values()) < FOLDS + 2:
         raise InputError(f"{path}: too few rows to cross-validate; some label needs at least {FOLDS + 2}")
     return np.array(folded)
-
-
-THREE_WAY, TWO_WAY = (TRAIN, DEV, TEST), (TRAIN, TEST)

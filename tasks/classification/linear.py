@@ -45,11 +45,15 @@ class Classifiers:
 
     def fit(self, training: Array, strengths: Array) -> Array:
         penalised = np.append(np.ones(len(self.variances) - 1, f32), f32(0))
-        curvature = (
-            0.5 if self.loss == "hinge" else 0.15 if self.outputs == 1 else 0.4 / self.outputs
-        ) * strengths
-        scales = ((curvature * training.sum(axis=1))[:, None, None] * self.variances + penalised) ** -0.5
-        scales, used = scales.astype(f32), int(np.flatnonzero(training.any(axis=0))[-1]) + 1
+        if self.loss == "hinge":
+            curvature = 0.5
+        elif self.outputs == 1:
+            curvature = 0.15
+        else:
+            curvature = 0.4 / self.outputs
+        stiffness = curvature * strengths * training.sum(axis=1)
+        scales = ((stiffness[:, None, None] * self.variances + penalised) ** -0.5).astype(f32)
+        used = int(np.flatnonzero(training.any(axis=0))[-1]) + 1
 
         def objective(points: Array, which: Array) -> tuple[Array, Array]:
             weights = points.reshape(len(which), self.outputs, -1) * scales[which]
@@ -135,12 +139,15 @@ def minimise(objective: Callable[[Array, Array], tuple[Array, Array]], start: Ar
 
         move = reach * direction
         new_values, new_slopes = objective(points + move, which)
-        change, better = new_slopes - slopes, (new_values < values)[:, None]
+        change = new_slopes - slopes
+        better = (new_values < values)[:, None]
         curving = _dots(move, change)
         useful = curving > 1e-12  # a rejected step still tells of the curvature
         history = [*history[1 - MEMORY :], (move, change, useful / np.where(useful, curving, 1))]
         size = np.where(useful, curving / np.maximum(_dots(change, change), 1e-30), size)
         reach = np.where(better, f32(1), reach / 2)
-        points, slopes = np.where(better, points + move, points), np.where(better, new_slopes, slopes)
-        values, answers[which] = np.minimum(new_values, values), points
+        points = np.where(better, points + move, points)
+        slopes = np.where(better, new_slopes, slopes)
+        values = np.minimum(new_values, values)
+        answers[which] = points
     return answers

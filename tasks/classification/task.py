@@ -1,41 +1,72 @@
 """Text classification from mean word vectors: SentEval's protocol, and the SVM one of Şenel et al. 2022."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.embedding import Array, Embedding
+from harness.embedding import Array, Embedding, unit_rows
 from harness.scores import HIGHER, Absent, Score, measure
+from harness.stats.bootstrap import ids_of
+from harness.stats.concordance import comparisons
 from harness.task import Findings, Task
 
-from . import examples, protocols
+from . import examples, protocols, ridge
 from .examples import THREE_WAY, TWO_WAY, Examples
 from .linear import Loss
 from .protocols import TEST, TRAIN
 
-NARROW, WIDE = tuple(2.0 ** np.arange(-2, 4)), tuple(2.0 ** np.arange(-1, 6))
+NARROW = tuple(2.0 ** np.arange(-2, 4))
+WIDE = tuple(2.0 ** np.arange(-1, 6))
 SVM: dict[str, Any] = {"grid": tuple(10.0 ** np.arange(-3, 4)), "loss": "hinge"}
-NO_WORDS = "the vocabulary covers none of its words"
+LEAST_KNOWN = 0.2  # of the tested texts' tokens
+NO_WORDS = f"a score needs {LEAST_KNOWN:.0%} of its tokens to be known"
+
+
+class Features(NamedTuple):
+    published: Array  # mean vectors, and for a pair |u - v| beside u * v
+    invariant: Array  # means of unit vectors, and for a pair their cosine
+    known: Array  # each example's share of known tokens; all 0 if that of the tested ones is under the floor
+
+    @classmethod
+    def of(cls, embedding: Embedding, data: Examples, with_invariant: bool = True) -> "Features":
+        from .texts import encode
+
+        sides = [encode(embedding, texts, with_invariant) for texts in data.texts]
+        known = np.mean([side.known for side in sides], axis=0)
+        tested = known if data.split is None else known[data.split == TEST]
+        if tested.mean() < LEAST_KNOWN:
+            known[:] = 0
+        if len(sides) == 1:
+            return cls(sides[0].means, sides[0].directions, known)
+        first, second = sides
+        published = np.hstack([abs(first.means - second.means), first.means * second.means])
+        cosines = (unit_rows(first.directions) * unit_rows(second.directions)).sum(axis=1, keepdims=True)
+        return cls(published, cosines, known)
+
+
+class Outcomes(NamedTuple):
+    metric: str
+    statistic: str
+    tested: Array
+    columns: Sequence[Array]
 
 
 def features_of(embedding: Embedding, data: Examples) -> tuple[Array, Array]:
-    """The features, and whether each example can be tested and has a known word."""
-    from .texts import mean_vectors
-
-    first, *others = (mean_vectors(embedding, texts) for texts in data.texts)
-    features = np.hstack([abs(first - others[0]), first * others[0]]) if others else first
-    covered: Array = np.asarray(features.any(axis=1))
-    return features, covered if data.split is None else covered & (data.split == TEST)
+    """The published features, and each example's share of known tokens. No share above 0 means no score."""
+    features = Features.of(embedding, data, with_invariant=False)
+    return features.published, features.known
 
 
-def covering(score: Score, covered: Array) -> Score:
-    """A text without a known word is still scored, but does not count as covered."""
-    return score.model_copy(update={"coverage": float(covered.mean())})
+def covering(score: Score, known: Array) -> Score:
+    """Every text is scored, and is covered as far as its tokens are known."""
+    return score.model_copy(update={"coverage": float(known.mean())})
 
 
 class TextTask(Task):
+    version = 2
     layout: str = "own"
     splits: tuple[int, ...] = ()  # of each file; none to cross-validate
 
@@ -44,26 +75,43 @@ class TextTask(Task):
             return examples.read_own(paths[0])
         return examples.read_published(self.layout, paths, self.splits)
 
+    def score(self, embedding: Embedding, data: Examples) -> Findings:
+        features = Features.of(embedding, data)
+        if not features.known.any():
+            for metric in (*self.secondary, *self.headline):
+                yield Absent(metric=metric, reason=NO_WORDS, forfeited=True)
+            return
+        for metric, statistic, tested, columns in self.outcomes(features, data):
+            # Texts recur: a phrase within MPQA, a sentence in many of SICK's pairs.
+            sides = [ids_of(texts[row] for row in tested) for texts in data.texts]
+            units = sides[0] if len(sides) == 1 else np.column_stack(sides)
+            score = measure(metric, *columns, ids=tested, total=len(tested), statistic=statistic, units=units)
+            yield covering(score, features.known[tested])
+
+    @abstractmethod
+    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]: ...
+
 
 class Classification(TextTask):
-    headline = {"accuracy": HIGHER}
+    """The papers' accuracy moves with the vectors' scale. That of ridge does not, and unknown tokens cost it."""
+
+    headline = {"ridge_accuracy": HIGHER}
+    secondary = {"accuracy": HIGHER}
     grid: tuple[float, ...] = NARROW
     loss: Loss = "logistic"
 
-    def score(self, embedding: Embedding, data: Examples) -> Findings:
-        features, covered = features_of(embedding, data)
-        if not covered.any():
-            yield Absent(metric="accuracy", reason=NO_WORDS)
-            return
+    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
         labels = np.unique(data.labels, return_inverse=True)[1]
-        guesses = protocols.predict(features, labels, data.split, self.grid, self.loss)
+        guesses = protocols.predict(features.published, labels, data.split, self.grid, self.loss)
         tested = np.flatnonzero(guesses >= 0)
-        labels, guesses, covered = labels[tested], guesses[tested], covered[tested]
-        yield covering(measure("accuracy", 100 * (guesses == labels), ids=tested, total=len(tested)), covered)
+        yield Outcomes("accuracy", "mean", tested, [100 * (guesses == labels)[tested]])
         if self.layout == "mrpc":
-            yield covering(
-                measure("f1", labels, guesses, ids=tested, total=len(tested), statistic="f1"), covered
-            )
+            yield Outcomes("f1", "f1", tested, [labels[tested], guesses[tested]])
+
+        guesses = ridge.predict(features.invariant, labels, data.split)
+        tested = np.flatnonzero(guesses >= 0)
+        credit = 100 * (guesses == labels) * features.known
+        yield Outcomes("ridge_accuracy", "mean", tested, [credit[tested]])
 
     def from_file(self, name: str, path: Path) -> Task:
         return Classification(name=name, files=(path,))
@@ -77,22 +125,24 @@ class Newsgroups(Classification):
 
 
 class Relatedness(TextTask):
-    headline = {"pearson": HIGHER}
+    """The papers' correlations come from a trained head. The concordance is that of the texts' cosines."""
 
-    def score(self, embedding: Embedding, data: Examples) -> Findings:
+    headline = {"concordance": HIGHER}
+    secondary = {"pearson": HIGHER}
+
+    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
         from . import relatedness
 
-        features, covered = features_of(embedding, data)
-        if not covered.any():
-            yield Absent(metric="pearson", reason=NO_WORDS)
-            return
         assert data.split is not None
         tested = np.flatnonzero(data.split == TEST)
-        columns = relatedness.predict(features, data.labels, data.split)[tested], data.labels[tested]
+        ratings = data.labels[tested]
+        predicted = relatedness.predict(features.published, data.labels, data.split)[tested]
         for name in "pearson", "spearman":
-            yield covering(
-                measure(name, *columns, ids=tested, total=len(tested), statistic=name), covered[tested]
-            )
+            yield Outcomes(name, name, tested, [predicted, ratings])
+        cosines = np.round(features.invariant[tested, 0], 6)  # so that equal texts tie
+        yield Outcomes(
+            "concordance", "concordance", tested, comparisons(cosines, ratings, features.known[tested])
+        )
 
 
 def _dataset(
@@ -113,22 +163,37 @@ _SICK = "Marelli et al. 2014", "sick", "SICK_train.txt SICK_trial.txt SICK_test_
 _MRPC = "Dolan & Brockett 2005", "mrpc", "msr_paraphrase_train.txt msr_paraphrase_test.txt", "mrpc"
 _STS = "Cer et al. 2017", "stsb", "sts-train.csv sts-dev.csv sts-test.csv", "sts-b"
 _SST_SVM = _SST, "sst2", "stsa.binary.train stsa.binary.dev stsa.binary.test", "stsa"
+# Each body of texts is ranked once. SST's sentences are MR's, and SICK-E's are SICK-R's.
 TASKS = [
     _dataset("mr", "Pang & Lee 2005", "mr", "rt-polarity.pos rt-polarity.neg", "file a class"),
     _dataset("cr", "Hu & Liu 2004", "cr", "custrev.pos custrev.neg", "file a class"),
     _dataset("mpqa", "Wiebe, Wilson & Cardie 2005", "mpqa", "mpqa.pos mpqa.neg", "file a class"),
     _dataset("subj", "Pang & Lee 2004", "subj", "subj.objective subj.subjective", "file a class"),
     _dataset(
-        "sst-2", _SST, "sst2", "sentiment-train sentiment-dev sentiment-test", "sst-2", splits=THREE_WAY
+        "sst-2",
+        _SST,
+        "sst2",
+        "sentiment-train sentiment-dev sentiment-test",
+        "sst-2",
+        splits=THREE_WAY,
+        ranked=False,
     ),
-    _dataset("sst-5", _SST, "sst5", "stsa.fine.train stsa.fine.dev stsa.fine.test", "stsa", splits=THREE_WAY),
+    _dataset(
+        "sst-5",
+        _SST,
+        "sst5",
+        "stsa.fine.train stsa.fine.dev stsa.fine.test",
+        "stsa",
+        splits=THREE_WAY,
+        ranked=False,
+    ),
     _dataset("trec", *_TREC, splits=TWO_WAY, grid=WIDE),
     _dataset("mrpc", *_MRPC, splits=TWO_WAY, grid=WIDE, licence="Microsoft Research, non-commercial"),
-    _dataset("sick-e", *_SICK, "sick-e", splits=THREE_WAY, licence="CC BY-NC-SA 3.0"),
+    _dataset("sick-e", *_SICK, "sick-e", splits=THREE_WAY, ranked=False, licence="CC BY-NC-SA 3.0"),
     _dataset("sick-r", *_SICK, "sick-r", Relatedness, splits=THREE_WAY, licence="CC BY-NC-SA 3.0"),
     _dataset("sts-b", *_STS, Relatedness, splits=THREE_WAY, licence="scores CC BY-SA 4.0; texts vary"),
-    _dataset("sst-svm", *_SST_SVM, splits=(TRAIN, TRAIN, TEST), **SVM),
-    _dataset("trec-svm", *_TREC, splits=TWO_WAY, **SVM),
+    _dataset("sst-svm", *_SST_SVM, splits=(TRAIN, TRAIN, TEST), ranked=False, **SVM),
+    _dataset("trec-svm", *_TREC, splits=TWO_WAY, ranked=False, **SVM),
     _newsgroups("news-religion", "alt.atheism", "soc.religion.christian"),
     _newsgroups("news-sports", "rec.sport.baseball", "rec.sport.hockey"),
     _newsgroups("news-computers", "comp.sys.ibm.pc.hardware", "comp.sys.mac.hardware"),

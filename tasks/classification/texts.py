@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,30 +13,69 @@ from harness.embedding import Array, Embedding
 BATCH = 20_000
 
 
-class _Rows(dict[str, tuple[int, ...]]):
-    """The rows for each run of non-space characters: its own, or else those of the words within it."""
+class Encoded(NamedTuple):
+    """A text without a known word gets zeros."""
+
+    means: Array
+    directions: Array  # the same with every word at unit length; empty unless asked for
+    known: Array  # each text's share of known tokens
+
+
+class _Chunk(NamedTuple):
+    rows: list[int]
+    tokens: int  # punctuation has none, even where it has a vector
+    known: int
+
+
+class _Chunks(dict[str, int]):
+    """Numbers the runs of non-space characters. Each has its own row, or else those of the tokens within it."""
 
     def __init__(self, embedding: Embedding) -> None:
         self.embedding = embedding
+        self.found: list[_Chunk] = []
 
-    def __missing__(self, token: str) -> tuple[int, ...]:
-        row = self.embedding.words.row
-        rows = [row(token)] if row(token) >= 0 else map(row, tokens_of(token))
-        self[token] = tuple(each for each in rows if each >= 0 and self.embedding.norms[each] > 0)
-        return self[token]
+    def __missing__(self, text: str) -> int:
+        tokens = [text] if text.isascii() and text.isalnum() else tokens_of(text)
+        if whole := self._rows([text]):
+            self.found.append(_Chunk(whole, len(tokens), len(tokens)))
+        else:
+            parts = self._rows(tokens)
+            self.found.append(_Chunk(parts, len(tokens), len(parts)))
+        self[text] = len(self.found) - 1
+        return self[text]
+
+    def _rows(self, words: list[str]) -> list[int]:
+        rows = map(self.embedding.words.row, words)
+        return [row for row in rows if row >= 0 and self.embedding.norms[row] > 0]
+
+
+def _counts(lists: Sequence[list[int]], width: int) -> sparse.csr_array:
+    """How often each list holds each number."""
+    numbers = np.fromiter(chain.from_iterable(lists), np.int64)
+    starts = np.cumsum([0, *map(len, lists)])
+    return sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), shape=(len(lists), width))
+
+
+def encode(embedding: Embedding, texts: Sequence[str], with_directions: bool = False) -> Encoded:
+    means = np.empty((len(texts), embedding.dim), np.float32)
+    directions = np.empty((len(texts) if with_directions else 0, embedding.dim), np.float32)
+    known = np.empty(len(texts))
+    chunks = _Chunks(embedding)
+    for start in range(0, len(texts), BATCH):
+        batch = slice(start, start + BATCH)
+        numbered = [list(map(chunks.__getitem__, text.split())) for text in texts[batch]]
+        by_chunk = _counts(numbered, len(chunks))
+        tokens = by_chunk @ np.array([chunk.tokens for chunk in chunks.found])
+        known[batch] = by_chunk @ np.array([chunk.known for chunk in chunks.found]) / np.maximum(tokens, 1)
+
+        bag = by_chunk @ _counts([chunk.rows for chunk in chunks.found], len(embedding.words))
+        lengths = np.maximum(bag.sum(axis=1), 1)[:, None]
+        means[batch] = bag @ embedding.vectors / lengths
+        if with_directions:
+            bag.data /= embedding.norms[bag.indices]
+            directions[batch] = bag @ embedding.vectors / lengths
+    return Encoded(means, directions, known)
 
 
 def mean_vectors(embedding: Embedding, texts: Sequence[str]) -> Array:
-    """A text without a known word gets zeros."""
-    rows_of = _Rows(embedding).__getitem__
-    means = np.empty((len(texts), embedding.dim), np.float32)
-    for start in range(0, len(texts), BATCH):
-        rows = [
-            list(chain.from_iterable(map(rows_of, text.split()))) for text in texts[start : start + BATCH]
-        ]
-        lengths = np.array([len(each) for each in rows])
-        weights = np.repeat(1 / np.maximum(lengths, 1), lengths).astype(np.float32)
-        layout = np.fromiter(chain.from_iterable(rows), np.int64), np.append(0, lengths.cumsum())
-        bag = sparse.csr_array((weights, *layout), shape=(len(rows), len(embedding.words)))
-        means[start : start + BATCH] = bag @ embedding.vectors
-    return means
+    return encode(embedding, texts).means

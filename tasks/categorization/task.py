@@ -9,8 +9,10 @@ import numpy as np
 
 from harness.embedding import Array, Embedding
 from harness.io.tables import Column, read_table
-from harness.scores import HIGHER, Absent, Picture, Score, measure
+from harness.scores import FLOOR, HIGHER, Absent, Picture, Score, measure
 from harness.task import Findings, Task
+
+from .neighbours import neighbour_purity
 
 COLUMNS = (
     Column("word", ("word", "term", "item", "token", "member")),
@@ -18,6 +20,7 @@ COLUMNS = (
 )
 RUNS = 10
 PICTURE_SIDE = 48
+TOO_FEW = f"a score needs {FLOOR} covered words in two or more categories, and some that share one"
 
 
 def read_categories(path: Path) -> list[tuple[str, str]]:
@@ -28,9 +31,10 @@ def read_categories(path: Path) -> list[tuple[str, str]]:
 
 def in_majority(clusters: Array, classes: Array) -> Array:
     """100 for each word that is of its cluster's largest class. Their mean is the purity."""
-    counts = np.zeros((clusters.max() + 1, classes.max() + 1))
-    np.add.at(counts, (clusters, classes), 1)
-    return 100.0 * (counts.argmax(axis=1)[clusters] == classes)
+    from sklearn.metrics.cluster import contingency_matrix
+
+    largest = np.unique(classes)[contingency_matrix(classes, clusters).argmax(axis=0)]
+    return 100.0 * (largest[np.unique(clusters, return_inverse=True)[1]] == classes)
 
 
 def co_cluster(vectors: Array, count: int, seed: int) -> tuple[Array, Array]:
@@ -48,18 +52,19 @@ def co_cluster(vectors: Array, count: int, seed: int) -> tuple[Array, Array]:
 def heat_map(words: list[str], vectors: Array, rows: Array, columns: Array) -> Picture:
     """The matrix in order of its co-clusters, averaged down to a size that a page can hold."""
     standard = (vectors - vectors.mean(axis=0)) / np.maximum(vectors.std(axis=0), 1e-12)
-    down, across = (
-        np.array_split(np.argsort(x, kind="stable"), min(PICTURE_SIDE, len(x))) for x in (rows, columns)
-    )
+    down = np.array_split(np.argsort(rows, kind="stable"), min(PICTURE_SIDE, len(rows)))
+    across = np.array_split(np.argsort(columns, kind="stable"), min(PICTURE_SIDE, len(columns)))
     cells = [[round(float(standard[np.ix_(band, strip)].mean()), 2) for strip in across] for band in down]
     names = [", ".join(words[row] for row in band[:3]) for band in down]
     return Picture(name="co-clusters", data={"cells": cells, "words": names})
 
 
 class Categorization(Task):
-    """Purity as the mean of 10 runs: of k-means on unit vectors, or of spectral co-clustering."""
+    """The papers' purity is the mean of 10 runs of k-means on unit vectors, or of spectral co-clustering."""
 
-    headline = {"purity": HIGHER}
+    version = 2
+    headline = {"neighbour_purity": HIGHER}
+    secondary = {"purity": HIGHER}
     co_clustering: bool = False
     merges: tuple[str, ...] = ()  # each lists categories that count as one; all the rest form another
 
@@ -68,18 +73,20 @@ class Categorization(Task):
 
     def score(self, embedding: Embedding, data: list[tuple[str, str]]) -> Findings:
         rows = embedding.rows(word for word, _ in data)
+        yield from self._purities(embedding, data, rows)
+        yield _neighbours(embedding, rows, [category for _, category in data])
+
+    def _purities(self, embedding: Embedding, data: list[tuple[str, str]], rows: Array) -> Findings:
         known = np.flatnonzero(rows >= 0)
-        names: list[Any] = [data[index][1] for index in known]
-        merged = {name: index for index, group in enumerate(self.merges) for name in group.split()}
-        variants = (
-            {"": [merged.get(name, -1) for name in names], ".unmerged": names} if merged else {"": names}
-        )
+        names = [data[index][1] for index in known]
+        variants: dict[str, list[Any]] = {"": names}
+        if self.merges:
+            merged = {name: index for index, group in enumerate(self.merges) for name in group.split()}
+            variants = {"": [merged.get(name, -1) for name in names], ".unmerged": names}
         for suffix, labels in variants.items():
             kinds, classes = np.unique(labels, return_inverse=True)
-            if not 2 <= len(kinds) < len(known):
-                yield Absent(
-                    metric=f"purity{suffix}", reason="too few of its words or categories are covered"
-                )
+            if len(known) < FLOOR or not 2 <= len(kinds) < len(known):
+                yield Absent(metric=f"purity{suffix}", reason=TOO_FEW, forfeited=len(known) < len(data))
                 continue
             runs = self._cluster(embedding, rows[known], len(kinds))
             yield from _summarise(suffix, [clusters for clusters, _ in runs], classes, known, len(data))
@@ -94,11 +101,29 @@ class Categorization(Task):
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             if self.co_clustering and embedding.vectors[rows].any(axis=0).sum() > 1:
                 return [co_cluster(embedding.vectors[rows], count, seed) for seed in range(RUNS)]
-            units, together = embedding.unit(rows), np.zeros(embedding.dim)
+            units = embedding.unit(rows)
+            together = np.zeros(embedding.dim)
             return [(KMeans(count, random_state=seed).fit_predict(units), together) for seed in range(RUNS)]
 
     def from_file(self, name: str, path: Path) -> Task:
         return Categorization(name=name, files=(path,))
+
+
+def _neighbours(embedding: Embedding, rows: Array, categories: list[str]) -> Score | Absent:
+    _, classes, sizes = np.unique(categories, return_inverse=True, return_counts=True)
+    known = rows >= 0
+    if len(set(classes[known])) < 2 or sizes.max() < 2:
+        return Absent(metric="neighbour_purity", reason=TOO_FEW, forfeited=not known.all())
+    ids = np.flatnonzero(sizes[classes] > 1)  # a word that is alone in its category can only intrude
+    return measure(
+        "neighbour_purity",
+        neighbour_purity(embedding, rows, classes)[ids],
+        classes[ids],
+        ids=ids,
+        total=len(ids),
+        statistic="mean_within_groups",
+        covered=known[ids],
+    )
 
 
 def _summarise(suffix: str, runs: list[Array], classes: Array, ids: Array, total: int) -> Findings:
@@ -111,11 +136,10 @@ def _summarise(suffix: str, runs: list[Array], classes: Array, ids: Array, total
     pure = np.array([in_majority(clusters, classes) for clusters in runs])
     yield measure(f"purity{suffix}", pure.mean(axis=0), ids=ids, total=total)
     yield measure(f"purity{suffix}.best", pure[pure.mean(axis=1).argmax()], ids=ids, total=total)
-    yield measure(f"purity{suffix}.floor", in_majority(0 * classes, classes), ids=ids, total=total)
+    yield measure(f"purity{suffix}.floor", in_majority(np.zeros_like(classes), classes), ids=ids, total=total)
     yield over_runs(f"purity{suffix}.deviation", pure.mean(axis=1), "deviation")
-    yield over_runs(
-        f"adjusted_rand{suffix}", [100 * adjusted_rand_score(classes, each) for each in runs], "mean"
-    )
+    agreements = [100 * adjusted_rand_score(classes, clusters) for clusters in runs]
+    yield over_runs(f"adjusted_rand{suffix}", agreements, "mean")
 
 
 TASKS = [

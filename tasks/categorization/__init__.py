@@ -1,0 +1,3 @@
+from .task import TASKS, read_categories
+
+__all__ = ["TASKS", "read_categories"]
