@@ -23,7 +23,9 @@ SENTEVAL = "mr cr mpqa subj sst-2 sst-5 trec mrpc sick-e"
 
 
 def headline(embedding, task):
-    return harness.evaluate(embedding, task).results[0]["value"]
+    """The papers' score, which is what the peers compute."""
+    results = harness.evaluate(embedding, task).results
+    return next(each["value"] for each in results if each["metric"] in ("accuracy", "spearman"))
 
 
 def words(state):

@@ -34,8 +34,9 @@ def _table() -> Array:
 
 
 def _weights(ids: Array) -> Array:
-    weights = _table()[ids % BUCKETS]
-    return (weights if ids.ndim == 1 else (weights[:, 0] + weights[:, 1]) / 2).astype(np.float64)
+    if ids.ndim == 2:
+        return (_weights(ids[:, 0]) + _weights(ids[:, 1])) / 2
+    return _table()[ids % BUCKETS].astype(np.float64)
 
 
 def _totals(ids: Array, cells: Array, size: int, values: Array | None = None) -> Array:
@@ -74,10 +75,13 @@ def concordance(ids: Array, won: Array, contests: Array) -> Array:
 
 
 def mean_within_groups(ids: Array, outcome: Array, group: Array) -> Array:
-    """The mean of outcomes that the items of a group give each other, so that each has twice the influence."""
+    """The mean of outcomes that a group's items give each other, which doubles the influence of each.
+
+    The groups and their sizes are taken as fixed.
+    """
     _, cells, sizes = np.unique(group, return_inverse=True, return_counts=True)
     group_means = np.bincount(cells, outcome) / sizes
-    return mean(ids, 2 * outcome - group_means[cells])
+    return mean(ids, outcome.mean() + 2 * (outcome - group_means[cells]))
 
 
 def pearson(ids: Array, x: Array, y: Array) -> Array:
@@ -107,7 +111,7 @@ def spearman(ids: Array, x: Array, y: Array) -> Array:
 def _ranks(values: Array, weights: Array) -> Array:
     """In each resample, the weight below each value less that above it: twice its rank about the mean.
 
-    scipy ranks one resample at a time, which benchmarks/scoring.py shows to be far slower.
+    scipy takes no weights, so it would have to sort every resample anew.
     """
     order = np.argsort(values)
     running = np.zeros((len(values) + 1, weights.shape[1]), weights.dtype)

@@ -14,6 +14,8 @@ from .quantiles import normal_scores, t_over_z
 
 PERCENTAGES = {"mean", "weighted_mean", "balanced_mean", "f1", "concordance", "mean_within_groups"}
 CORRELATIONS = {"pearson", "spearman"}
+# Noise adds to every absolute gap, and resampling adds more. The bias is from 0.5 to 2.5 times that addition.
+MEANS_OF_GAPS = {"tpr_gap", "tnr_gap", "mean_effect_size"}
 
 
 def draws(statistic: str, units: Array, columns: Sequence[Array]) -> Array:
@@ -26,24 +28,34 @@ def draws(statistic: str, units: Array, columns: Sequence[Array]) -> Array:
     deviations = bootstrap.deviations(resamples[1:])
     if units.ndim == 2:
         by_pair = bootstrap.deviations(function(_pair_ids(units), *columns)[1:])
-        deviations *= _crossing(deviations.var(), by_pair.var())
-    count = effective_count(units)
+        deviations *= _crossing(deviations.var(), by_pair.var(), _kish(_sizes(units)))
+    count = min(_kish(_sizes(units)), len(units))
+    if statistic == "weighted_mean":
+        count = min(count, _kish(columns[1]))
 
+    error = deviations.std() / 100
+    normal = _normal(deviations, units)
     if statistic in CORRELATIONS:
-        drawn = 100 * _correlations(value / 100, deviations.std() / 100, count, _normal(deviations, units))
+        drawn = 100 * _correlations(value / 100, error, len(units), normal)
     elif statistic in PERCENTAGES and 0 <= value <= 100 and _are_percentages(statistic, columns[0]):
-        drawn = 100 * _shares(value / 100, deviations.std() / 100, count, _normal(deviations, units))
+        drawn = 100 * _shares(value / 100, error, count, normal)
     else:
         drawn = value + t_over_z(count - 1) * deviations
+        if statistic in MEANS_OF_GAPS:
+            bias = max(np.nanmedian(resamples[1:]) - value, 0)
+            drawn -= bias * (1.5 - 0.5 * normal)
         if statistic not in bootstrap.SIGNED | PERCENTAGES and value >= 0:
             drawn = np.clip(drawn, 0, 100 if value <= 100 else None)
     return np.append(value, drawn)
 
 
-def effective_count(units: Array) -> float:
-    """Kish's count of the units: fewer where some of them hold most of the items."""
-    sizes = np.unique(units, return_counts=True)[1]
-    return float(min(sizes.sum() ** 2 / (sizes**2).sum(), len(units)))
+def _sizes(units: Array) -> Array:
+    return np.unique(units, return_counts=True)[1]
+
+
+def _kish(sizes: Array) -> float:
+    """The effective count of units: fewer than there are, where some of them hold most of the weight."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
 def _are_percentages(statistic: str, outcomes: Array) -> bool:
@@ -56,7 +68,7 @@ def _pair_ids(units: Array) -> Array:
     return 7919 * smaller + larger
 
 
-def _crossing(by_unit: float, by_pair: float) -> float:
+def _crossing(by_unit: float, by_pair: float, count: float) -> float:
     """What to multiply deviations by when each item has two units, from their variance under two resamplings.
 
     Each unit moves an item's weight by half, hence the 2. What an item's two units do not explain is then
@@ -64,12 +76,14 @@ def _crossing(by_unit: float, by_pair: float) -> float:
     """
     if by_unit == 0:
         return 1.0
-    return float(np.sqrt(max(4 - by_pair / by_unit, 2)))
+    shared = max(4 * by_unit - 2 * by_pair, 0) * count / max(count - 5, 1)  # the mean takes some of it up
+    return float(np.sqrt(max(by_pair + shared, 2 * by_unit) / by_unit))
 
 
 def _normal(deviations: Array, units: Array) -> Array:
     """Normal scores in the order of the deviations. Ties, as when all items are right, fall by chance."""
-    chance = bootstrap.mean(units, units.reshape(len(units), -1).sum(axis=1) % 97.0)[1:]
+    some = np.unique(units)[:100]
+    chance = bootstrap.mean(some, some % 97.0)[1:]
     scores = np.empty(len(deviations))
     scores[np.lexsort((chance, deviations.round(9)))] = normal_scores(len(deviations))
     return scores

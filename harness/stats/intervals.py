@@ -19,7 +19,7 @@ from .quantiles import Z, middle_95, t_over_z
 
 # How soon t takes over from the normal as the seeds' share of the variance grows. Welch's rule is too slow
 # for two seeds, and covers 87%. Chosen on normal noise; benchmarks/coverage.py checks it on scores.
-SEED_SHARE_POWER = 1.25
+SEED_SHARE_POWER = 1.2
 
 
 class Estimate(NamedTuple):
@@ -102,10 +102,15 @@ def _sum_of_means(terms: Sequence[Array]) -> Estimate:
     held = sum((draws[:, 1:] - draws[:, :1]).var(axis=0, ddof=1).mean() / len(draws) for draws in seeded)
     excess = between.sum() - held
     if excess > 0:
-        shares = between / between.sum()
-        freedom = 1 / sum(share**2 / (len(draws) - 1) for share, draws in zip(shares, seeded, strict=True))
+        freedom = _freedom(between, np.array([len(draws) - 1 for draws in seeded]))
         seed_share = min(sqrt(excess * between.sum()) / (pooled[1:].var() + excess), 1)
         widening = 1 + (t_over_z(freedom) - 1) * seed_share**SEED_SHARE_POWER
         below = widening * hypot(below, Z * sqrt(excess))
         above = widening * hypot(above, Z * sqrt(excess))
     return Estimate(value, float(value - below), float(value + above))
+
+
+def _freedom(variances: Array, freedoms: Array) -> float:
+    """Those of a sum of variances: midway between Welch's, too few for so few seeds, and their sum."""
+    welch = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    return sqrt(welch * freedoms.sum())

@@ -30,7 +30,7 @@ def neighbour_purity(embedding: Embedding, rows: Array, classes: Array) -> Array
 
 
 def _links(units: Array, members: Array) -> Array:
-    """How many members each one gathers, averaged with how many gather it. Ties share the room that is left."""
+    """How many members each one gathers, averaged with how many gather it. Ties share the last places."""
     room = len(members) - 1
     links = np.zeros(len(members))
     for start in range(0, len(members), WORDS_AT_ONCE):

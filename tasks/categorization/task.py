@@ -73,8 +73,8 @@ class Categorization(Task):
 
     def score(self, embedding: Embedding, data: list[tuple[str, str]]) -> Findings:
         rows = embedding.rows(word for word, _ in data)
+        yield neighbours(embedding, rows, [category for _, category in data])
         yield from self._purities(embedding, data, rows)
-        yield _neighbours(embedding, rows, [category for _, category in data])
 
     def _purities(self, embedding: Embedding, data: list[tuple[str, str]], rows: Array) -> Findings:
         known = np.flatnonzero(rows >= 0)
@@ -109,7 +109,7 @@ class Categorization(Task):
         return Categorization(name=name, files=(path,))
 
 
-def _neighbours(embedding: Embedding, rows: Array, categories: list[str]) -> Score | Absent:
+def neighbours(embedding: Embedding, rows: Array, categories: list[str]) -> Score | Absent:
     _, classes, sizes = np.unique(categories, return_inverse=True, return_counts=True)
     known = rows >= 0
     if len(set(classes[known])) < 2 or sizes.max() < 2:

@@ -1,4 +1,4 @@
-"""The ranked classifier: ridge regression on the classes, which no rotation or rescaling of its features moves."""
+"""The ranked classifier: ridge regression on the classes, unmoved by rotating or scaling its features."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .protocols import TEST
 def predict(features: Array, labels: Array, split: Array | None) -> Array:
     """The predicted class of each test row, and -1 elsewhere. Without a split, each row is left out in turn.
 
-    The penalty is the features' total variance: the best one if they can explain half of the labels' variance.
+    The penalty is the features' total variance: the best one if they explain half of the labels' variance.
     """
     training = np.ones(len(labels), bool) if split is None else split != TEST
     seen = features[training]

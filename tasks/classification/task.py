@@ -93,7 +93,7 @@ class TextTask(Task):
 
 
 class Classification(TextTask):
-    """The papers' accuracy moves with the vectors' scale. That of ridge does not, and unknown tokens cost it."""
+    """The papers' accuracy moves with the vectors' scale. Ridge's does not, and unknown tokens cost it."""
 
     headline = {"ridge_accuracy": HIGHER}
     secondary = {"accuracy": HIGHER}
@@ -102,16 +102,16 @@ class Classification(TextTask):
 
     def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
         labels = np.unique(data.labels, return_inverse=True)[1]
+        guesses = ridge.predict(features.invariant, labels, data.split)
+        tested = np.flatnonzero(guesses >= 0)
+        credit = 100 * (guesses == labels) * features.known
+        yield Outcomes("ridge_accuracy", "mean", tested, [credit[tested]])
+
         guesses = protocols.predict(features.published, labels, data.split, self.grid, self.loss)
         tested = np.flatnonzero(guesses >= 0)
         yield Outcomes("accuracy", "mean", tested, [100 * (guesses == labels)[tested]])
         if self.layout == "mrpc":
             yield Outcomes("f1", "f1", tested, [labels[tested], guesses[tested]])
-
-        guesses = ridge.predict(features.invariant, labels, data.split)
-        tested = np.flatnonzero(guesses >= 0)
-        credit = 100 * (guesses == labels) * features.known
-        yield Outcomes("ridge_accuracy", "mean", tested, [credit[tested]])
 
     def from_file(self, name: str, path: Path) -> Task:
         return Classification(name=name, files=(path,))
@@ -136,13 +136,13 @@ class Relatedness(TextTask):
         assert data.split is not None
         tested = np.flatnonzero(data.split == TEST)
         ratings = data.labels[tested]
-        predicted = relatedness.predict(features.published, data.labels, data.split)[tested]
-        for name in "pearson", "spearman":
-            yield Outcomes(name, name, tested, [predicted, ratings])
         cosines = np.round(features.invariant[tested, 0], 6)  # so that equal texts tie
         yield Outcomes(
             "concordance", "concordance", tested, comparisons(cosines, ratings, features.known[tested])
         )
+        predicted = relatedness.predict(features.published, data.labels, data.split)[tested]
+        for name in "pearson", "spearman":
+            yield Outcomes(name, name, tested, [predicted, ratings])
 
 
 def _dataset(

@@ -28,7 +28,7 @@ class _Chunk(NamedTuple):
 
 
 class _Chunks(dict[str, int]):
-    """Numbers the runs of non-space characters. Each has its own row, or else those of the tokens within it."""
+    """Numbers the runs of non-space characters. Each has its own row, or else those of its tokens."""
 
     def __init__(self, embedding: Embedding) -> None:
         self.embedding = embedding
@@ -75,7 +75,3 @@ def encode(embedding: Embedding, texts: Sequence[str], with_directions: bool = F
             bag.data /= embedding.norms[bag.indices]
             directions[batch] = bag @ embedding.vectors / lengths
     return Encoded(means, directions, known)
-
-
-def mean_vectors(embedding: Embedding, texts: Sequence[str]) -> Array:
-    return encode(embedding, texts).means

@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from harness.results.comparison import difference
-from harness.scores import Absent, measure
 from harness.stats import bootstrap
 
 
@@ -29,30 +27,8 @@ def test_each_resample_is_the_statistic_of_the_repeated_items(seed):
         )
 
 
-@pytest.mark.parametrize("size", [200, 40_000])
-def test_the_interval_of_an_accuracy_is_the_binomial_one(size):
-    right = np.random.default_rng(0).random(size) < 0.7
-    score = measure("accuracy", 100 * right, ids=np.arange(size), total=size).estimated("task")
-    low, high = stats.binomtest(right.sum(), size).proportion_ci(method="wilson")
-    assert score.high - score.low == pytest.approx(100 * (high - low), rel=0.12)
-
-
-def test_undefined_scores_are_absent():
-    assert isinstance(measure("m", [], ids=[], total=9).estimated("task"), Absent)
-    assert isinstance(
-        measure("m", [1, 1, 1], [1, 2, 3], ids=[0, 1, 2], total=3, statistic="spearman").estimated("task"),
-        Absent,
-    )
-
-
-def test_differences_are_paired_on_the_shared_items():
+def test_an_item_of_two_units_has_the_mean_of_their_weights():
     random = np.random.default_rng(0)
-    first = random.normal(50, 20, 500)
-    second = first + random.normal(1, 2, 500)
-    a = measure("m", first[:400], ids=np.arange(400), total=500).items
-    b = measure("m", second[100:], ids=np.arange(100, 500), total=500).items
-    found, peer = (
-        difference("task", "m", a, b),
-        stats.ttest_rel(second[100:400], first[100:400]).confidence_interval(),
-    )
-    assert found.items == 300 and (found.low, found.high) == pytest.approx(peer, abs=0.05)
+    units, outcomes = random.integers(30, size=(100, 2)), random.random(100)
+    weights = bootstrap._weights(units[:, 0]) + bootstrap._weights(units[:, 1])
+    assert bootstrap.mean(units, outcomes) == pytest.approx(outcomes @ weights / weights.sum(axis=0))

@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from sklearn.datasets import make_classification
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, StratifiedKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
 from harness import registry
 from harness.pipeline.selection import ReadyTask
-from harness.tasks.classification import protocols, relatedness
+from harness.pipeline.steps import score
+from harness.tasks.classification import protocols, relatedness, ridge
 from harness.tasks.classification.linear import Classifiers
-from harness.tasks.classification.texts import mean_vectors
+from harness.tasks.classification.task import Classification
+from harness.tasks.classification.texts import encode
 
 SIZES = {
     "mr": [10662],
@@ -99,11 +101,43 @@ def test_the_relatedness_head_takes_adams_steps_down_the_squared_error():
 
 def test_a_text_is_the_mean_of_its_known_words(noise):
     embedding = noise(["who", "u.s.", "won", "t"])
-    found = mean_vectors(embedding, ["Who won? (nobody)", "U.S. won't", "", "nothing known"])
+    found = encode(embedding, ["Who won? (nobody)", "U.S. won't", "", "nothing known"]).means
     assert np.allclose(
         found[:2], [embedding.vectors[[0, 2]].mean(axis=0), embedding.vectors[1:].mean(axis=0)], atol=1e-6
     )
     assert not found[2:].any()
+
+
+def test_a_texts_coverage_is_its_share_of_known_tokens(noise):
+    found = encode(
+        noise(["who", "u.s.", "won", "."]), ["Who won? (nobody)", "U.S. won't .", "", "no . ."], True
+    )
+    assert found.known == pytest.approx([2 / 3, 3 / 4, 0, 0])
+    assert np.linalg.norm(found.directions[3]) == pytest.approx(1)
+
+
+def test_texts_with_next_to_no_known_tokens_give_no_score(write, noise):
+    rows = "".join(f"die film w{n} is w{n % 2} and so on for long here,kind{n % 2}\n" for n in range(40))
+    ready = ReadyTask.of(
+        Classification(name="classification:own", files=(write("own.csv", "text,label\n" + rows),))
+    )
+    german = score(noise(["die", "film", "und"]), ready)
+    assert not german.scores and all(each.forfeited and "20%" in each.reason for each in german.absent)
+    found = {each.metric: each for each in score(noise(["die", "film", "w0", "w1", "is"]), ready).scores}
+    assert found["accuracy"].coverage == pytest.approx((4 + 2 / 40) / 11)
+    assert found["ridge_accuracy"].value == pytest.approx(100 * found["accuracy"].coverage)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_ridge_is_scikit_learns(classes):
+    features, labels = (each[:90] for each in problem(classes))
+    peer = RidgeClassifier(alpha=features.var(axis=0).sum())
+    assert np.array_equal(
+        ridge.predict(features, labels, None), cross_val_predict(peer, features, labels, cv=LeaveOneOut())
+    )
+    peer = RidgeClassifier(alpha=features[:60].var(axis=0).sum()).fit(features[:60], labels[:60])
+    found = ridge.predict(features, labels, np.repeat([0, 1, 2], 30))
+    assert np.array_equal(found[60:], peer.predict(features[60:])) and (found[:60] == -1).all()
 
 
 @pytest.mark.parametrize("name", SIZES)

@@ -1,0 +1,68 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from harness import registry
+from harness.embedding import Embedding
+from harness.io import sources
+from harness.pipeline.selection import ReadyTask
+from harness.pipeline.steps import score
+from harness.tasks.analogy import search as analogies
+from harness.tasks.analogy.task import Analogy, read_questions
+
+
+def test_analogy_equals_gensims_in_every_section_above_the_floor(trained, keyed, values):
+    found = values(trained, registry.tasks()["analogy/starter-google"])
+    total, sections = keyed.evaluate_word_analogies(sources.fetch("gensim:questions-words.txt"))
+    assert found["accuracy"] == pytest.approx(100 * total)
+    for section in sections[:-1]:
+        asked = section["correct"] + section["incorrect"]
+        pairs = {pair for words in asked for pair in (words[:2], words[2:])}
+        expected = pytest.approx(100 * len(section["correct"]) / len(asked)) if len(pairs) >= 10 else None
+        assert found.get(f"accuracy.{section['section']}") == expected
+
+
+def test_the_hit_rate_is_gensims_count_among_the_sets_own_words(trained, keyed, values):
+    path = sources.fetch("gensim:questions-words.txt")
+    questions = read_questions(path)
+    own = keyed.vectors_for_all(sorted({word.lower() for each in questions for word in each.words}))
+    right = len(own.evaluate_word_analogies(path)[1][-1]["correct"])
+    found = values(trained, registry.tasks()["analogy/starter-google"])
+    assert found["hit_rate"] == pytest.approx(100 * right / len(questions))
+
+
+def crossed(write, pairs):
+    rows = "".join(f"a{m} b{m} a{n} b{n}\n" for m, n in permutations(range(pairs), 2))
+    return ReadyTask.of(Analogy(name="analogy:own", files=(write("own.txt", rows),)))
+
+
+def test_the_interval_follows_the_pairs_and_not_the_questions(write, noise):
+    embedding = noise([f"{side}{n}" for side in "ab" for n in range(40)], 200)
+    vectors = embedding.vectors.copy()
+    vectors[40:60] = vectors[:20] + 0.3  # half of the pairs are regular, and the others are noise
+    found = score(embedding.with_vectors(vectors), crossed(write, 40)).scores[0]
+    assert 40 < found.value < 55 and 25 < found.high - found.low < 40  # 1,560 free questions would give 5
+
+
+def test_many_questions_from_few_pairs_give_no_score(write, noise):
+    result = score(noise([f"{side}{n}" for side in "ab" for n in range(9)]), crossed(write, 9))
+    assert not result.scores and all("made from 9" in each.reason for each in result.absent)
+
+
+def test_3cosmul_equals_gensims(trained, keyed, monkeypatch):
+    monkeypatch.setattr(analogies, "BLOCK_CELLS", 100_000)
+    given = np.random.default_rng(0).choice(2000, (60, 3), replace=False)
+    answers = [
+        keyed.most_similar_cosmul([trained.words[b], trained.words[c]], [trained.words[a]], 2)
+        for a, b, c in given
+    ]
+    for place, credit in (0, 1), (1, 0):
+        questions = np.column_stack([given, trained.rows(each[place][0] for each in answers)])
+        assert (analogies.solve(trained, questions, multiply=True) == credit).all()
+
+
+def test_analogy_shares_ties_and_passes_over_spellings_and_zero_vectors():
+    rows = {"a": [1, 0], "b": [0, 1], "c": [1, 0], "B": [0, 1], "zero": [0, 0], "x": [0, -1], "y": [0, -2]}
+    embedding = Embedding(rows, np.array(list(rows.values())))
+    assert analogies.solve(embedding, np.array([[0, 1, 2, 5], [0, 1, 2, 6]]), False).tolist() == [0.5, 0.5]
