@@ -41,7 +41,7 @@ class Pairs(NamedTuple):
     def of(cls, embedding: Embedding, sets: Sequence[Ratings]) -> "Pairs":
         words = [word for ratings in sets for pair in ratings for word in pair]
         rows = embedding.rows(words).reshape(-1, 2)
-        known = (rows >= 0).all(axis=1)
+        known = rows.min(axis=1) >= 0
         similarities = np.zeros(len(rows))
         # Rounded, so that pairs which tie in exact arithmetic tie here.
         similarities[known] = np.round(embedding.similarity(rows[known, 0], rows[known, 1]), 7)
