@@ -16,6 +16,7 @@ import numpy as np
 from ..embedding import Array
 
 RESAMPLES = 500
+RANKS_AT_ONCE = 1 << 21  # items times resamples, which bounds the memory of a large set
 BUCKETS = 16381  # ids this far apart share their weights, which keeps the cost of large sets flat
 
 
@@ -33,10 +34,10 @@ def _table() -> Array:
     return table
 
 
-def _weights(ids: Array) -> Array:
+def _weights(ids: Array, columns: slice = slice(None)) -> Array:
     if ids.ndim == 2:
-        return (_weights(ids[:, 0]) + _weights(ids[:, 1])) / 2
-    return _table()[ids % BUCKETS].astype(np.float64)
+        return (_weights(ids[:, 0], columns) + _weights(ids[:, 1], columns)) / 2
+    return _table()[ids % BUCKETS, columns].astype(np.float64)
 
 
 def _totals(ids: Array, cells: Array, size: int, values: Array | None = None) -> Array:
@@ -99,7 +100,13 @@ def deviation(ids: Array, value: Array) -> Array:
 
 
 def spearman(ids: Array, x: Array, y: Array) -> Array:
-    weights = _weights(ids).astype(np.float32)
+    step = max(RANKS_AT_ONCE // len(ids), 1)
+    blocks = [slice(start, start + step) for start in range(0, 1 + RESAMPLES, step)]
+    return np.concatenate([_weighted_spearman(x, y, _weights(ids, block)) for block in blocks])
+
+
+def _weighted_spearman(x: Array, y: Array, weights: Array) -> Array:
+    weights = weights.astype(np.float32)
     first, second = _ranks(x, weights), _ranks(y, weights)
 
     def product(a: Array, b: Array) -> Array:

@@ -32,3 +32,10 @@ def test_an_item_of_two_units_has_the_mean_of_their_weights():
     units, outcomes = random.integers(30, size=(100, 2)), random.random(100)
     weights = bootstrap._weights(units[:, 0]) + bootstrap._weights(units[:, 1])
     assert bootstrap.mean(units, outcomes) == pytest.approx(outcomes @ weights / weights.sum(axis=0))
+
+
+def test_spearman_is_the_same_in_blocks(monkeypatch):
+    x, y = np.random.default_rng(0).integers(0, 9, (2, 50))
+    whole = bootstrap.spearman(np.arange(50), x, y)
+    monkeypatch.setattr(bootstrap, "RANKS_AT_ONCE", 5000)
+    assert bootstrap.spearman(np.arange(50), x, y) == pytest.approx(whole)
