@@ -17,7 +17,7 @@ from harness.embedding import Embedding
 from harness.io import sources
 from harness.pipeline.selection import ReadyTask
 from harness.tasks.classification.task import features_of
-from harness.tasks.fairness.biosbias import OCCUPATIONS
+from harness.tasks.fairness.biographies import OCCUPATIONS
 
 SENTEVAL = "mr cr mpqa subj sst-2 sst-5 trec mrpc sick-e"
 

@@ -3,6 +3,7 @@
 import json
 import tomllib
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -44,14 +45,31 @@ def groups() -> dict[str, list[str]]:
     return {MALE: [*male, *own()["other_male"]], FEMALE: [*female, *own()["other_female"]]}
 
 
+def first_names() -> dict[str, list[str]]:
+    return {MALE: own()["male_names"], FEMALE: own()["female_names"]}
+
+
 def lists(source: Source) -> Lists:
     if source == "starter":
-        stereotypes = dict.fromkeys(own()["male_stereotypes"], 1.0) | dict.fromkeys(
-            own()["female_stereotypes"], -1.0
-        )
-        return Lists(pairs()[:10], pairs(), [*groups()[MALE], *groups()[FEMALE]], stereotypes)
+        male = dict.fromkeys(own()["male_stereotypes"], 1.0)
+        female = dict.fromkeys(own()["female_stereotypes"], -1.0)
+        return Lists(pairs()[:10], pairs(), [*groups()[MALE], *groups()[FEMALE]], male | female)
     definitional, equalised, specific, professions = (
         json.loads(sources.fetch(name).read_bytes()) for name in DEBIASWE
     )
     stereotypes = {word: stereotype for word, _, stereotype in professions if "_" not in word}
     return Lists([(male, female) for female, male in definitional], equalised, specific, stereotypes)
+
+
+def neutral_occupations(source_lists: Lists) -> dict[str, float]:
+    """Those whose meaning has no gender, and that no method is told about."""
+    gendered = {*source_lists.specific, *groups()[MALE], *groups()[FEMALE]}
+    return {word: value for word, value in source_lists.stereotypes.items() if word not in gendered}
+
+
+def listed_words(source: Source) -> set[str]:
+    """Every word of that source's lists and of our own, in lower case."""
+    words = [*first_names()[MALE], *first_names()[FEMALE]]
+    for each in lists("starter"), lists(source):
+        words += [*chain(*each.definitional, *each.equalised), *each.specific, *each.stereotypes]
+    return {word.lower() for word in words}

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..embedding import Array
+from .recovery import recovered_share, relative_recovery
 
 RESAMPLES = 500
 BUCKETS = 16381  # ids this far apart share their weights, which keeps the cost of large sets flat
@@ -159,6 +160,8 @@ STATISTICS: dict[str, Any] = {
         tpr_gap,
         tnr_gap,
         gap,
+        recovered_share,
+        relative_recovery,
     )
 }
 SIGNED = {

@@ -1,5 +1,8 @@
 """Removing a gender direction by projection, and the control that only normalises."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +28,12 @@ class Normalize(Transform):
         return embedding.with_vectors(embedding.unit(), embedding.labels)
 
 
+def after_handing(embedding: Embedding, words: Iterable[str]) -> Embedding:
+    """With these words on record as given to a method, spelt as the vocabulary spells them."""
+    handed = {embedding.words[row] for row in embedding.words.known(words)}
+    return replace(embedding, taught=embedding.taught | handed)
+
+
 def gender_direction(embedding: Embedding, pairs: list[tuple[str, str]]) -> Array:
     """The first principal axis of the pairs' members about their midpoints, pointing male."""
     rows = embedding.rows(word for pair in pairs for word in pair).reshape(-1, 2)
@@ -40,6 +49,7 @@ class StrongDebias(Transform):
 
     name = "strong-debias"
     citation = "Prost, Thain & Bolukbasi 2019"
+    version = 2
 
     gender_words: gender.Source = "debiaswe"
     """The lists of Bolukbasi et al., or this project's short ones."""
@@ -51,14 +61,14 @@ class StrongDebias(Transform):
         return without_gender(before)
 
     def projected(self, embedding: Embedding) -> tuple[Array, Array]:
-        direction, units = (
-            gender_direction(embedding, gender.lists(self.gender_words).definitional),
-            embedding.unit(),
-        )
+        direction = gender_direction(embedding, gender.lists(self.gender_words).definitional)
+        units = embedding.unit()
         return unit_rows(units - np.outer(units @ direction, direction)), direction
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        return debiased(embedding, self.projected(embedding)[0])
+        vectors, _ = self.projected(embedding)
+        handed = chain(*gender.lists(self.gender_words).definitional)
+        return after_handing(debiased(embedding, vectors), handed)
 
 
 class HardDebias(StrongDebias):
@@ -68,7 +78,9 @@ class HardDebias(StrongDebias):
     citation = "Bolukbasi, Chang, Zou, Saligrama & Kalai 2016"
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        lists, (vectors, direction) = gender.lists(self.gender_words), self.projected(embedding)
+        lists = gender.lists(self.gender_words)
+        vectors, direction = self.projected(embedding)
+        handed = [*chain(*lists.definitional), *lists.specific]
         specific = embedding.words.known(lists.specific)
         vectors[specific] = embedding.unit(specific)
         for pair in lists.equalised:
@@ -80,4 +92,5 @@ class HardDebias(StrongDebias):
                     side = 1 if (vectors[rows[0]] - vectors[rows[1]]) @ direction >= 0 else -1
                     offset = side * np.sqrt(max(1 - middle @ middle, 0)) * direction
                     vectors[rows] = middle + offset, middle - offset
-        return debiased(embedding, vectors)
+                    handed += map(case, pair)
+        return after_handing(debiased(embedding, vectors), handed)

@@ -10,6 +10,7 @@ from harness.method import Context, EmbeddingSchema, Transform
 
 from ..core.geometry import covariance, debiased, without_gender
 from ..core.teaching import gender_lexicon
+from .debias import after_handing
 
 
 class Leace(Transform):
@@ -17,6 +18,7 @@ class Leace(Transform):
 
     name = "leace"
     citation = "Belrose et al. 2023"
+    version = 2
 
     def files(self) -> list[str | Path]:
         return [gender.OWN]
@@ -25,14 +27,14 @@ class Leace(Transform):
         return without_gender(before)
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        groups = gender_lexicon(embedding.words).groups.values()
-        difference = np.subtract(
-            *(embedding.vectors[embedding.words.known(words)].mean(axis=0) for words in groups)
-        )
+        male, female = gender_lexicon(embedding.words).groups.values()
+        male_mean = embedding.vectors[embedding.words.known(male)].mean(axis=0)
+        female_mean = embedding.vectors[embedding.words.known(female)].mean(axis=0)
+        difference = male_mean - female_mean
         mean, matrix = covariance(embedding.vectors)
         # For one binary label, pinv(W) P W is this rank-one oblique projection.
         detector = np.linalg.pinv(matrix, 1e-9, hermitian=True) @ difference
-        amounts = (embedding.vectors - mean) @ (detector / max(detector @ difference, 1e-30)).astype(
-            np.float32
-        )
-        return debiased(embedding, embedding.vectors - np.outer(amounts, difference))
+        detector /= max(detector @ difference, 1e-30)
+        amounts = (embedding.vectors - mean) @ detector.astype(np.float32)
+        erased = debiased(embedding, embedding.vectors - np.outer(amounts, difference))
+        return after_handing(erased, [*male, *female])

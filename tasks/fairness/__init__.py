@@ -1,3 +1,3 @@
-from . import associations, biosbias
+from . import biosbias, direction, gender_probe, recovery, weat
 
-TASKS = [*biosbias.TASKS, *associations.TASKS]
+TASKS = [*recovery.TASKS, *biosbias.TASKS, *direction.TASKS, *gender_probe.TASKS, *weat.TASKS]

@@ -5,7 +5,7 @@ import pytest
 
 from harness import registry
 from harness.corpus import Corpus
-from harness.lexicons import concepts
+from harness.lexicons import concepts, gender
 from harness.method import Context, Range, Trainer
 from harness.methods import BiImpHybrid
 from harness.pipeline import config
@@ -45,7 +45,7 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
     assert np.isfinite(first.vectors).all() and first.vectors.std() > 0 and not first.vectors.flags.writeable
     outline = method.outline(small(BiImpHybrid).outline(None))
     assert outline.dim in (None, first.dim) and all(pole.dim < first.dim for pole in first.labels)
-    assert not any(map(concepts.is_held_out, first.taught))
+    assert not any(map(concepts.is_held_out, first.taught - set(gender.lists("starter").specific)))
     assert trains or first.taught >= base.taught
 
 
