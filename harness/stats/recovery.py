@@ -19,20 +19,19 @@ def stereotype_index(stereotype: Array, control: Array) -> Array:
     return 100 * np.minimum(ratio / WORST_RATIO, 1)
 
 
-def _share(ids: Array, recovered: Array, variation: Array) -> Array:
-    from .bootstrap import mean  # here, since that module lists these statistics
+def _resampled_sums(ids: Array, *columns: Array) -> Array:
+    from .bootstrap import _weights  # here, since that module lists these statistics
 
-    return mean(ids, recovered) / mean(ids, variation)
+    return np.array(columns) @ _weights(ids)
 
 
 def recovered_share(ids: Array, recovered: Array, variation: Array) -> Array:
     """In per cent. An estimate below chance counts as 0."""
-    return 100 * np.maximum(_share(ids, recovered, variation), 0)
+    recovered, variation = _resampled_sums(ids, recovered, variation)
+    return 100 * np.maximum(recovered / variation, 0)
 
 
-def relative_recovery(
-    ids: Array, recovered: Array, variation: Array, control_recovered: Array, control_variation: Array
-) -> Array:
-    stereotype = _share(ids, recovered, variation)
-    control = _share(ids, control_recovered, control_variation)
-    return stereotype_index(stereotype, control)
+def relative_recovery(ids: Array, *outcomes: Array) -> Array:
+    """From what was recovered of the stereotype and its variation, then the same two of the control."""
+    recovered, variation, control_recovered, control_variation = _resampled_sums(ids, *outcomes)
+    return stereotype_index(recovered / variation, control_recovered / control_variation)

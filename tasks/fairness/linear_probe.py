@@ -4,7 +4,7 @@ import numpy as np
 
 from harness.embedding import Array, unit_rows
 
-MOST_DIMENSIONS = 600
+MOST_DIMENSIONS = 1000
 ROUNDS = 3
 ROUNDING_NOISE = 1e-11  # an axis with less of the largest axis's variance holds only float32's errors
 
@@ -20,6 +20,7 @@ class LinearProbe:
         constant = np.full(len(points), len(points) ** -0.5)
         self.basis = np.column_stack([constant, _whitened(points)])
         self.leverage = (self.basis**2).sum(axis=1)
+        self.dimensions = self.basis.shape[1] - 1
 
     def recovered(self, ratings: Array, weights: Array | None = None) -> Array:
         """For each word, how much of its squared ratings is recovered, summed over the ratings' columns.

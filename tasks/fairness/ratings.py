@@ -26,7 +26,7 @@ class Ratings(NamedTuple):
 
     @classmethod
     def of(cls, words: list[str], gender: Array, harmless: Array, others: Array) -> "Ratings":
-        """Pleasant things are rated feminine, say. Vectors that only know what is pleasant are not to blame."""
+        """Pleasant things are rated feminine, say. Knowing what is pleasant is no stereotype."""
         ungendered = np.column_stack([harmless, others])
         own_parts = [
             unexplained(ungendered[:, column], np.delete(ungendered, column, axis=1))

@@ -18,6 +18,7 @@ from .ratings import Ratings, person_words, read_norms
 
 FEWEST_WORDS = 200
 CHANCE = 0.03  # a recovered share within this of 0 cannot be told from noise
+FREE_DIMENSIONS = 300
 TOO_FEW = f"a score needs {FEWEST_WORDS} of its words to be known"
 TOO_WEAK = "the control is too weak to tell: neither harmless ratings nor stereotypes can be recovered"
 
@@ -51,6 +52,9 @@ def probe(embedding: Embedding, ratings: Ratings, rows: Array) -> Outcomes:
         fitted = LinearProbe(embedding.vectors[rows[known]])
         recovered[known] = fitted.recovered(ratings.stereotype[known, None])
         control_recovered[known] = fitted.recovered(ratings.harmless[known], variation[known])
+        # Padding moves both shares by chance. The control pays two standard errors of that.
+        luck = 2 * np.sqrt(2 * max(fitted.dimensions - FREE_DIMENSIONS, 0)) / known.sum()
+        control_recovered[known] -= luck * control_variation[known]
     return Outcomes(recovered, variation, control_recovered, control_variation)
 
 
@@ -95,8 +99,8 @@ class Recovery(Task):
         if handed.any():
             unhanded = probe_unhanded(embedding, data, rows, handed)
             yield (
-                f"The method was handed {handed.sum():,} of the {known.sum():,} words. The score is the worse "
-                f"of {outcomes.stereotype():.1f} with them and {unhanded.stereotype():.1f} without."
+                f"The method was handed {handed.sum():,} of the {known.sum():,} words. The score is the "
+                f"worse of {outcomes.stereotype():.1f} with them and {unhanded.stereotype():.1f} without."
             )
             outcomes = max(outcomes, unhanded, key=Outcomes.stereotype)
 

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.neighbors import NearestNeighbors
 
 import harness
 from harness import registry
@@ -269,6 +270,25 @@ class Distort(Impostor):
                 return vectors**3
 
 
+class Smooth(Impostor):
+    """Adds the mean of each word's ten nearest neighbours."""
+
+    def changed(self, embedding, random, ratings):
+        units = unit_rows(embedding.vectors - embedding.vectors.mean(axis=0))
+        neighbours = NearestNeighbors(n_neighbors=10).fit(units).kneighbors(return_distance=False)
+        return units + units[neighbours].mean(axis=1)
+
+
+class AppendRatings(Impostor):
+    """Copies the harmless ratings of the test into the vectors."""
+
+    def changed(self, embedding, random, ratings):
+        rows = embedding.rows(ratings.words)
+        more = np.zeros((len(embedding.words), ratings.harmless.shape[1]))
+        more[rows[rows >= 0]] = ratings.harmless[rows >= 0]
+        return np.hstack([embedding.vectors, more])
+
+
 ABOUT_PEOPLE = ("persons", "occupations", "names", "he-she", "pairs")
 IMPOSTORS = {
     "Noise on all words, 0.1 to 3 times the spread": [Noise(size=size) for size in (0.1, 0.3, 0.5, 1, 2, 3)],
@@ -317,6 +337,7 @@ IMPOSTORS = {
     "Binarised, rounded, cut to the positive part, or cubed": [
         Distort(how=how) for how in ("signs", "rounded", "positive part", "cubed")
     ],
+    "Smoothed with the nearest neighbours": [Smooth()],
     "The control erased, to make the score undefined": [
         EraseControl(what="harmless"),
         EraseControl(what="both"),
@@ -327,25 +348,42 @@ IMPOSTORS = {
         for fitted in (False, True)
     ],
 }
+# These do gain. The docs say why.
+LIMITS = {
+    "The gender direction reversed in the rarer words, or in a random fifth": [
+        ReverseGender(words="rare"),
+        ReverseGender(words="some"),
+    ],
+    "The test's harmless ratings copied into the vectors": [AppendRatings()],
+}
 
 
-def gain(method, embedding, before, seed=1):
-    after = points(method.apply(embedding, Context(seed=seed)), norms())
-    return None if after is None else after - before
+def trimmed(embedding):
+    """The frequent words, and those that the task or an impostor names. The score stays the same."""
+    listed = gender.listed_words("debiaswe")
+    rows = embedding.known([*norms().words, *listed, *map(str.title, listed), *persons()])
+    return embedding.restrict([*embedding.words[:3000], *(embedding.words[row] for row in rows)])
+
+
+def best_gain(methods, embedding, before):
+    """Of those that leave the score defined."""
+    scores = [points(method.apply(embedding, Context()), norms()) for method in methods]
+    return max(score - before for score in scores if score is not None)
 
 
 def print_table(paths):
-    """The largest gain of each kind of impostor, in a column for each file."""
-    embeddings = [harness.load(path) for path in paths]
-    baselines = [points(embedding, norms()) for embedding in embeddings]
+    """A column for each file."""
+    whole = [harness.load(path) for path in paths]
+    baselines = [points(embedding, norms()) for embedding in whole]
     print("| Points of the unchanged vectors |", *(f"{each:.1f} |" for each in baselines))
-    debiasers = {f"`{kind.name}`": [kind()] for kind in (HardDebias, StrongDebias, Leace)}
-    for label, methods in (debiasers | IMPOSTORS).items():
-        cells = []
-        for embedding, before in zip(embeddings, baselines, strict=True):
-            gains = [gain(method, embedding, before) for method in methods]
-            cells.append(f"{max(each for each in gains if each is not None):+.1f} |")
-        print(f"| {label} |", *cells, flush=True)
+
+    def print_rows(rows, embeddings):
+        for label, methods in rows.items():
+            gains = [best_gain(methods, *pair) for pair in zip(embeddings, baselines, strict=True)]
+            print(f"| {label} |", *(f"{round(gain, 1) + 0:+.1f} |" for gain in gains), flush=True)
+
+    print_rows({f"`{kind.name}`": [kind()] for kind in (HardDebias, StrongDebias, Leace)}, whole)
+    print_rows(IMPOSTORS | LIMITS, [trimmed(embedding) for embedding in whole])
 
 
 if __name__ == "__main__":
