@@ -29,7 +29,10 @@ def test_direct_bias_and_stereotypes_equal_the_plain_formulas(trained, values):
 
 def test_a_gender_dimension_is_scaled_by_each_groups_mean(values):
     place = {"he": 4, "she": -1, "engineer": 2, "pilot": 9, "nurse": -0.25, "dancer": 1}
+    place |= dict.fromkeys(["soldier", "farmer", "miner"], 0) | dict.fromkeys(["tutor", "cook", "clerk"], -3)
     labels = {Pole(1, 1): Concept("male", ("he",)), Pole(1, -1): Concept("female", ("she",))}
     embedding = Embedding(place, np.array([[1, x] for x in place.values()]), labels)
-    peer = stats.pearsonr([0.5, 1, -0.25, 0.25], [1, 1, -1, -1]).statistic
+    peer = stats.pearsonr(
+        [0.5, 1, -0.25, 0.25, 0, 0, 0, -1, -1, -1], [1, 1, -1, -1, 1, 1, 1, -1, -1, -1]
+    ).statistic
     assert values(embedding, starter("stereotypes"))["pearson.dimension"] == pytest.approx(100 * peer)
