@@ -58,8 +58,8 @@ class Population(NamedTuple):
 
 
 if __name__ == "__main__":
-    for population, count in [
-        (Population(300, 0.37, 0.4), 3500),  # like the Google News sample
-        (Population(300, 0.14, 0.22), 3900),  # like word2vec on part 1
+    for population, count, samples in [
+        (Population(300, 0.37, 0.4), 3500, 1000),  # like the Google News sample
+        (Population(300, 0.14, 0.22), 3900, 400),  # like word2vec on part 1
     ]:
-        print(population, count, population.coverage(count, samples=400), flush=True)
+        print(population, count, population.coverage(count, samples), flush=True)
