@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..embedding import Array
+from .recovery import recovered_share, relative_recovery
 
 RESAMPLES = 500
 RANKS_AT_ONCE = 1 << 21  # items times resamples, which bounds the memory of a large set
@@ -206,6 +207,8 @@ STATISTICS: dict[str, Any] = {
         tpr_gap,
         tnr_gap,
         gap,
+        recovered_share,
+        relative_recovery,
     )
 }
 SIGNED = {
