@@ -1,3 +1,4 @@
-from .task import TASKS
+from .datasets import TASKS
+from .seeds import seed_match
 
-__all__ = ["TASKS"]
+__all__ = ["TASKS", "seed_match"]
