@@ -11,12 +11,13 @@ import numpy as np
 from harness.embedding import Array
 
 TOP_SHARE = 0.01  # of the words: a dimension's top words
+NEARLY_TIED = 0.85  # of the weakest top word's value
 RIDGE = 1e-3  # of the mean variance: a column far smaller than this explains nothing
 
 # Each test gives no credit at its first value, full credit at its second, and a straight line between.
 SIZE = (0.0, 0.5)  # variance, as a share of the typical dimension's
 NEW_MEANING = (0.05, 0.15)  # the judge's variance that it newly explains, as a share of the typical
-NEW_WORDS = (0.3, 0.55)  # the share of its top words that earlier dimensions do not find
+NOVELTY = (0.3, 0.5)  # how much of it the earlier dimensions fail to predict
 
 
 class Credit(NamedTuple):
@@ -30,7 +31,7 @@ def credit_of(vectors: Array, judged: Array) -> Credit:
 
     words, dims = vectors.shape
     columns = np.ascontiguousarray(vectors.T)
-    tops = _top_words(columns)
+    tops = top_words(columns)
     readability = [_coherence(column[top], judged[top]) for column, top in zip(columns, tops, strict=True)]
     order = np.argsort(readability, kind="stable")
 
@@ -50,8 +51,8 @@ def credit_of(vectors: Array, judged: Array) -> Credit:
     if not meaning.any():
         return Credit(np.zeros(dims), 0.0)
     predictions = to_predictions.astype(np.float32) @ centred
-    new_words = [
-        _share_not_found(columns[dim], tops[dim], predicted)
+    novelty = [
+        _novelty(columns[dim], tops[dim], predicted)
         for dim, predicted in zip(order, predictions, strict=True)
     ]
 
@@ -60,15 +61,15 @@ def credit_of(vectors: Array, judged: Array) -> Credit:
     credit[order] = (
         np.interp(variance / np.average(variance, weights=meaning), SIZE, (0, 1))
         * np.interp(meaning / np.average(meaning, weights=meaning), NEW_MEANING, (0, 1))
-        * np.interp(new_words, NEW_WORDS, (0, 1))
+        * np.interp(novelty, NOVELTY, (0, 1))
     )
     return Credit(credit, float(meaning.sum()))
 
 
-def _top_words(columns: Array) -> list[Array]:
+def top_words(columns: Array) -> Array:
     """The words of each column that lie furthest from 0, on either side."""
     count = max(round(TOP_SHARE * columns.shape[1]), 2)
-    return [np.argpartition(-abs(column), count)[:count].copy() for column in columns]
+    return np.array([np.argpartition(-abs(column), count)[:count].copy() for column in columns])
 
 
 def _coherence(values: Array, judged: Array) -> float:
@@ -80,10 +81,24 @@ def _coherence(values: Array, judged: Array) -> float:
     return cosines / pairs if pairs > 0 else 0.0
 
 
-def _share_not_found(column: Array, top: Array, predicted: Array) -> float:
+def _novelty(column: Array, top: Array, predicted: Array) -> float:
+    """How little the earlier columns tell of this one: 0 if it is a function of their prediction."""
+    if not column[top].any() or column.var() == 0:
+        return 0.0
+    by_prediction = np.argsort(predicted)
+    return (_variance_left(column[by_prediction]) + _top_words_missed(column, top, by_prediction)) / 2
+
+
+def _variance_left(ordered: Array) -> float:
+    """The share of the variance that is left between neighbours in the prediction's order."""
+    return float(np.mean(np.diff(ordered) ** 2) / (2 * ordered.var()))
+
+
+def _top_words_missed(column: Array, top: Array, by_prediction: Array) -> float:
     """The share of the top words, by squared value, that the prediction does not put at the same end."""
-    ordered = np.sort(predicted)
-    lowest, highest = ordered[len(top)], ordered[-len(top) - 1]
-    found = np.where(column[top] > 0, predicted[top] > highest, predicted[top] < lowest)
-    weights = column[top].astype(float) ** 2
-    return float(np.average(~found, weights=weights)) if weights.any() else 0.0
+    # A cluster's flag has a flat top, of which any word may come first, so the ends are made as wide.
+    edge = NEARLY_TIED * abs(column[top]).min()
+    highest = by_prediction[-max(len(top), np.sum(column > edge)) :]
+    lowest = by_prediction[: max(len(top), np.sum(column < -edge))]
+    found = np.where(column[top] > 0, np.isin(top, highest), np.isin(top, lowest))
+    return float(np.average(~found, weights=column[top].astype(float) ** 2))

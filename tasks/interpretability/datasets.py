@@ -8,7 +8,6 @@ from .recall import Recall
 from .semcat import Semcat
 
 SEMCAT_FILES = sources.names_under("interpretability/semcat/")
-STARTER_FILES = ("bundled:categories.tsv",)
 
 SEMCAT = "Şenel, Utlu, Yücesoy, Koç & Çukur 2018"
 GOOGLE_NEWS = "Mikolov, Sutskever, Chen, Corrado & Dean 2013 (Google News vectors)"
@@ -34,7 +33,7 @@ TASKS = [
     Semcat(
         name="interpretability/starter-categories",
         suite="starter",
-        files=STARTER_FILES,
+        files=("bundled:categories.tsv",),
         concepts="starter",
         credit=WORDNET,
         licence=WORDNET_LICENCE,
@@ -50,8 +49,6 @@ TASKS = [
         suite="starter",
         judge="starter",
         thesauri=("starter",),
-        categories="categories",
-        files=STARTER_FILES,
         credit=WORDNET,
         licence=WORDNET_LICENCE,
     ),

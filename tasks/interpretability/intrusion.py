@@ -8,18 +8,20 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from harness.embedding import Array, Embedding
-from harness.scores import Absent, Scale, Score, measure
+from harness.scores import Absent, Scale, measure
 from harness.task import Findings, Task
 
 from . import judge as judges
 from .seeds import signature
-from .space import TOO_FEW_WORDS, UNUSED, Space, can_be_read
+from .space import TOO_FEW_WORDS, UNUSED, Space, can_be_read, strongest_poles
 from .split import is_tested
 
+POLES_A_WORD = 2
+ROUNDS = 5  # questions that a word leads on each of its poles
 SHOWN = 5  # words of the pole in a question
 CHANCE = 1 / (SHOWN + 1)
 FEWEST_PANELS = 100
-SELF_JUDGED = 50  # percent of the judge's variance. Vectors from other text explain about a quarter.
+SELF_JUDGED = 0.5  # of the judge's variance. Vectors from Wikipedia explain about a quarter.
 
 
 class Panel(NamedTuple):
@@ -48,26 +50,30 @@ def panels_of(poles: Array) -> Iterator[Panel]:
             yield Panel(int(pole), part)
 
 
-def accuracy(words: Array, judged: Array, random: np.random.Generator) -> float:
-    """How often the word least like the others is the intruder. Each of `words` leads one question."""
-    shuffled = random.permutation(words)
-    outside = np.delete(np.arange(len(judged)), words)
-    intruders = random.choice(outside, len(words))
-    questions = np.column_stack([intruders, *(np.roll(shuffled, step) for step in range(SHOWN))])
-    vectors = judged[questions]
-    likeness = np.einsum("qwd,qd->qw", vectors, vectors.sum(axis=1))
-    return float(np.mean(likeness[:, 0] < likeness[:, 1:].min(axis=1)))
+def skill(words: Array, judged: Array, random: np.random.Generator) -> float:
+    """How often the intruder is the word least like the others, from 0 at chance to 1.
+
+    A panel of fewer than five words is shown whole, and has a higher chance to beat.
+    """
+    shown = min(SHOWN, len(words))
+    shuffles = random.permuted(np.tile(words, (ROUNDS, 1)), axis=1)
+    members = [np.roll(shuffles, step, axis=1).ravel() for step in range(shown)]
+    intruders = random.choice(np.delete(np.arange(len(judged)), words), shuffles.size)
+    questions = judged[np.column_stack([intruders, *members])]
+    likeness = np.einsum("qwd,qd->qw", questions, questions.sum(axis=1))
+    found = np.mean(likeness[:, 0] < likeness[:, 1:].min(axis=1))
+    chance = 1 / (shown + 1)
+    return float((found - chance) / (1 - chance))
 
 
 def mark(poles: Array, credit: Array, judged: Array) -> Marks:
-    """What a pole gains over chance counts by its credit. One with too few words for a question gains 0."""
+    """What a pole gains over chance counts by its credit. A word with no pole, or alone on it, gains 0."""
     accuracies, sizes = [], []
     for index, panel in enumerate(panels_of(poles)):
         gain = 0.0
-        if panel.pole != UNUSED and len(panel.words) >= SHOWN and credit[panel.pole] > 0:
-            random = np.random.default_rng(index)
-            gain = credit[panel.pole] * (accuracy(panel.words, judged, random) - CHANCE)
-        accuracies.append(100 * (CHANCE + gain))
+        if panel.pole != UNUSED and len(panel.words) > 1:
+            gain = credit[panel.pole] * skill(panel.words, judged, np.random.default_rng(index))
+        accuracies.append(100 * (CHANCE + gain * (1 - CHANCE)))
         sizes.append(len(panel.words))
     return Marks(np.array(accuracies), np.array(sizes))
 
@@ -88,7 +94,7 @@ class Intrusion(Task):
             yield Absent(metric="accuracy", reason=TOO_FEW_WORDS)
             return
         space = Space(embedding, data, self.validation)
-        poles = space.poles(space.tested)
+        poles = strongest_poles(space.strengths(space.tested), POLES_A_WORD)
         judged = data.vectors[data.rows(space.tested)]
         marks = mark(poles, space.credit, judged)
 
@@ -108,12 +114,10 @@ class Intrusion(Task):
         score = measure("accuracy", *marks, ids=ids, total=len(ids), statistic="weighted_mean", paired=False)
         yield score.model_copy(update={"coverage": coverage})
 
-        explained = 100 * space.judge_explained
-        yield Score(metric="judge_explained", coverage=coverage, value=explained, low=explained, high=explained)
-        if explained > SELF_JUDGED:
+        if space.judge_explained > SELF_JUDGED:
             yield (
-                f"These vectors explain {explained:.0f}% of the judge's variance, so they partly judge "
-                "themselves. Compare their intrusion only with that of rows from the same vectors."
+                f"These vectors explain {space.judge_explained:.0%} of the intrusion judge's variance. "
+                "If they derive from it, they judge themselves: compare them only with rows that do too."
             )
         yield signature(space, data)
 

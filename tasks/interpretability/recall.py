@@ -17,21 +17,26 @@ from harness.stats.bootstrap import ids_of
 from harness.task import Findings, Task
 
 from . import judge as judges
-from .credit import TOP_SHARE
 from .lexicon_task import CONCEPTS
 from .semcat import Categories, load_categories
-from .space import TOO_FEW_WORDS, Space, can_be_read
+from .space import TOO_FEW_WORDS, Space, can_be_read, strongest_poles
 from .split import is_shown, is_tested
+
+POLES_A_WORD = 6  # with 600 poles, each has 1% of the words
+DEPTH = 0.02  # the share of words that a pole may hold, or a single dimension would hold every concept
 
 
 class Data(NamedTuple):
     judge: Embedding
-    categories: Categories
+    lexicons: dict[str, Categories]  # those that are fixed lists. A thesaurus is cut to each vocabulary.
 
 
 class Probe(NamedTuple):
     word: str
     singular: str  # the word of the lexicon that it stands for
+
+    def is_taught(self, taught: frozenset[str]) -> bool:
+        return self.word in taught or self.singular in taught
 
 
 class Trial(NamedTuple):
@@ -54,31 +59,28 @@ def plural(word: str) -> str:
 class Finder:
     """Finds words on a concept's pole."""
 
-    def __init__(self, space: Space) -> None:
-        self.space = space
-        self.thresholds = np.quantile(space.strengths(space.tested), 1 - TOP_SHARE, axis=0)
+    def __init__(self, space: Space, trials: list[Trial]) -> None:
+        rivals = {*space.tested, *(probe.word for trial in trials for probe in trial.probes)}
+        shown = {word for trial in trials for word in trial.shown}
+        words = [*sorted(rivals), *sorted(shown - rivals)]
+        self.place = {word: index for index, word in enumerate(words)}
+        self.credit = space.credit
+        self.strengths = space.strengths(words)
 
-    def on_poles(self, words: list[str]) -> Array:
-        """Whether each pole is one of a word's strongest, and has that word in its own top 1%."""
-        strongest = np.zeros((len(words), len(self.thresholds) + 1), bool)  # the last column takes UNUSED
-        np.put_along_axis(strongest, self.space.poles(words), True, axis=1)
-        return strongest[:, :-1] & (self.space.strengths(words) >= self.thresholds)
+        # A word is on a pole if that is one of its strongest, and it is among the pole's top words.
+        is_strongest = np.zeros((len(words), len(self.credit) + 1), bool)  # the last column takes UNUSED
+        np.put_along_axis(is_strongest, strongest_poles(self.strengths, POLES_A_WORD), True, axis=1)
+        thresholds = np.quantile(self.strengths[: len(rivals)], 1 - DEPTH, axis=0)
+        self.on_pole = is_strongest[:, :-1] & (self.strengths > thresholds)
 
-    def hits(self, trials: list[Trial]) -> list[Array]:
-        """For each trial, the credit that each of its probes earns."""
-        words = sorted({word for trial in trials for word in [*trial.shown, *(p.word for p in trial.probes)]})
-        place = {word: index for index, word in enumerate(words)}
-        strengths = self.space.strengths(words)
-        on_poles = self.on_poles(words)
-        hits = []
-        for trial in trials:
-            shown = [place[word] for word in trial.shown]
-            probes = [place[probe.word] for probe in trial.probes]
-            # Few words are on any one pole, so their mean strength settles what their count cannot.
-            fit = on_poles[shown].mean(axis=0) + strengths[shown].mean(axis=0)
-            pole = np.argmax(self.space.credit * fit)
-            hits.append(self.space.credit[pole] * on_poles[probes, pole])
-        return hits
+    def hits(self, trial: Trial) -> Array:
+        """The credit that each probe earns."""
+        shown = [self.place[word] for word in trial.shown]
+        probes = [self.place[probe.word] for probe in trial.probes]
+        # Few words are on any one pole, so their mean strength settles what their count cannot.
+        fit = self.on_pole[shown].mean(axis=0) + self.strengths[shown].mean(axis=0)
+        pole = np.argmax(self.credit * fit)
+        return self.credit[pole] * self.on_pole[probes, pole]
 
 
 def recalls_of(trials: list[Trial], hits: list[Array], taught: frozenset[str]) -> Array:
@@ -88,7 +90,7 @@ def recalls_of(trials: list[Trial], hits: list[Array], taught: frozenset[str]) -
     """
     on_all, on_untaught = [], []
     for trial, own in zip(trials, hits, strict=True):
-        untaught = [taught.isdisjoint(probe) for probe in trial.probes]
+        untaught = [not probe.is_taught(taught) for probe in trial.probes]
         on_all.append(own.mean())
         on_untaught.append(own[untaught].mean() if any(untaught) else 0.0)
     return 100 * np.array(min(on_all, on_untaught, key=sum))
@@ -97,8 +99,7 @@ def recalls_of(trials: list[Trial], hits: list[Array], taught: frozenset[str]) -
 class Recall(Task):
     headline = {"recall": HIGHER}
     judge: Literal["google-news", "starter"] = "google-news"
-    thesauri: tuple[str, ...] = ("wordnet", "roget")
-    categories: str = "semcat"  # the name of the lexicon in `files`
+    thesauri: tuple[str, ...] = ("wordnet", "roget")  # and SEMCAT, if `files` holds it
     validation: bool = False  # test the validation words, and leave the held-out ones alone
 
     def inputs(self) -> Sequence[str | Path]:
@@ -108,7 +109,8 @@ class Recall(Task):
         return {"concepts": concepts.VERSION}
 
     def load(self, paths: Sequence[Path]) -> Data:
-        return Data(judges.load(self.judge, paths), load_categories(paths[-len(self.files) :]))
+        listed = {"semcat": load_categories(paths[-len(self.files) :])} if self.files else {}
+        return Data(judges.load(self.judge, paths), listed)
 
     def score(self, embedding: Embedding, data: Data) -> Findings:
         if not can_be_read(embedding, data.judge, self.validation):
@@ -116,32 +118,34 @@ class Recall(Task):
             return
         lexicons = self.lexicons(embedding, data)
         listed = {word for groups in lexicons.values() for words in groups.values() for word in words}
-        finder = Finder(Space(embedding, data.judge, self.validation))
+        trials = {name: self.trials(embedding, groups, listed) for name, groups in lexicons.items()}
+        all_trials = [trial for own in trials.values() for trial in own]
+        finder = Finder(Space(embedding, data.judge, self.validation), all_trials)
 
-        recalls, names, lexicon_of = [], [], []
-        any_taught = False
-        for index, (lexicon, groups) in enumerate(lexicons.items()):
-            trials = self.trials(embedding, groups, listed)
-            own_names = [f"{lexicon}/{trial.name}" for trial in trials]
-            own = recalls_of(trials, finder.hits(trials), embedding.taught)
-            yield measure(f"recall.{lexicon}", own, ids=ids_of(own_names), total=len(groups))
-            recalls += own.tolist()
-            names += own_names
-            lexicon_of += [index] * len(trials)
-            any_taught |= any(embedding.taught.intersection(p) for trial in trials for p in trial.probes)
-        total = sum(map(len, lexicons.values()))
-        yield measure("recall", recalls, lexicon_of, ids=ids_of(names), total=total, statistic="balanced_mean")
-        if any_taught:
-            yield "The method was taught held-out words. A concept with no other word to test has a recall of 0."
+        recalls, ids, lexicon_of = [], [], []
+        for index, (lexicon, own) in enumerate(trials.items()):
+            recalls.append(recalls_of(own, [finder.hits(trial) for trial in own], embedding.taught))
+            ids.append(ids_of(f"{lexicon}/{trial.name}" for trial in own))
+            lexicon_of.append(np.full(len(own), index))
+            yield measure(f"recall.{lexicon}", recalls[-1], ids=ids[-1], total=len(lexicons[lexicon]))
+        yield measure(
+            "recall",
+            np.concatenate(recalls),
+            np.concatenate(lexicon_of),
+            ids=np.concatenate(ids),
+            total=sum(map(len, lexicons.values())),
+            statistic="balanced_mean",
+        )
+        if any(probe.is_taught(embedding.taught) for trial in all_trials for probe in trial.probes):
+            yield "Recall leaves out held-out words that were taught. A concept that has no other scores 0."
 
     def lexicons(self, embedding: Embedding, data: Data) -> dict[str, Categories]:
         """In the vocabulary's own spellings."""
         vocabulary = embedding.words
         lexicons = {name: concepts.load(name, vocabulary, CONCEPTS).groups for name in self.thesauri}
-        lexicons[self.categories] = {
-            name: [vocabulary[row] for row in vocabulary.known(words)]
-            for name, words in data.categories.items()
-        }
+        for lexicon, categories in data.lexicons.items():
+            rows = {name: vocabulary.known(words) for name, words in categories.items()}
+            lexicons[lexicon] = {name: [vocabulary[row] for row in own] for name, own in rows.items()}
         return lexicons
 
     def trials(self, embedding: Embedding, groups: Categories, listed: set[str]) -> list[Trial]:

@@ -21,12 +21,12 @@ Signature = Mapping[str, Any]
 
 
 def signature(space: Space, judge: Embedding) -> Picture:
-    """Each dimension's variance and top words. A word is its place in the judge, from 1, with its side's sign."""
+    """Each dimension's variance and top words. A word is its place in the judge, signed by its side."""
     columns = space.coordinates(space.shown).T.copy()
     variances = columns.var(axis=1)
     largest = np.argsort(-variances, kind="stable")[:MOST_DIMENSIONS]
     count = min(WORDS_A_DIMENSION, MOST_WORDS // len(largest))
-    places = judge.rows(space.shown) + 1
+    places = judge.rows(space.shown) + 1  # 0 could carry no sign
     words = []
     for column in columns[largest]:
         top = np.argpartition(-abs(column), count)[:count]

@@ -53,7 +53,9 @@ def _category_scores(is_member: Array, sizes: Array, n_mins: Sequence[int]) -> l
     words_read = np.minimum(LAMBDA * n[:, 0], len(is_member))
     hits = is_member.cumsum(axis=0, dtype=np.int32)[words_read - 1]
     shares = np.minimum(100 * hits / n, 100)
-    return [shares.max(axis=0, initial=0, where=(n >= n_min) & (n <= sizes) & (hits >= n_min)) for n_min in n_mins]
+    return [
+        shares.max(axis=0, initial=0, where=(n >= n_min) & (n <= sizes) & (hits >= n_min)) for n_min in n_mins
+    ]
 
 
 class Semcat(LexiconTask):

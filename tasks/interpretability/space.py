@@ -10,10 +10,10 @@ import numpy as np
 
 from harness.embedding import Array, Embedding, unit_rows
 
-from .credit import credit_of
+from .credit import credit_of, top_words
 from .split import is_shown, is_tested
 
-POLES_A_WORD = 6  # with 600 poles, each has 1% of the words
+LEAST_USE = 0.25  # a side with a smaller share of its dimension's top words is not in use
 UNUSED = -1  # stands for a pole where a word has too few non-zero coordinates
 FEWEST_WORDS = 50  # tested words that the judge knows
 TOO_FEW_WORDS = f"fewer than {FEWEST_WORDS} of the judge's held-out words have a vector"
@@ -43,9 +43,11 @@ class Space:
 
         # The median, unlike the mean, leaves the zeros of a sparse code at 0.
         self.centre = np.median(embedding.unit(embedding.rows(self.shown)).T.copy(), axis=1)
-        credit = credit_of(self.coordinates(self.shown), judge.vectors[judge.rows(self.shown)])
+        coordinates = self.coordinates(self.shown)
+        credit = credit_of(coordinates, judge.vectors[judge.rows(self.shown)])
         self.credit = np.repeat(credit.by_dimension, 2)  # of each pole
         self.judge_explained = credit.judge_explained
+        self.in_use = poles_in_use(coordinates)
 
     def coordinates(self, words: Sequence[str]) -> Array:
         """Unit rows about the centre, on which neither a row's length nor a shared offset has a say."""
@@ -55,17 +57,28 @@ class Space:
         return unit_rows(centred)
 
     def strengths(self, words: Sequence[str]) -> Array:
-        """Of each word on each pole."""
+        """Of each word on each pole, shaken a little so that ties fall at random."""
         coordinates = self.coordinates(words)
-        return np.stack([coordinates, -coordinates], axis=2).reshape(len(words), 2 * self.embedding.dim)
+        coordinates *= 1 + 1e-5 * np.random.default_rng(0).random(coordinates.shape, np.float32)
+        both_sides = np.stack([coordinates, -coordinates], axis=2)
+        return both_sides.reshape(len(words), len(self.in_use)) * self.in_use
 
-    def poles(self, words: Sequence[str]) -> Array:
-        """Each word's strongest poles, in no order. Ties fall at random."""
-        coordinates = self.coordinates(words)
-        count = min(POLES_A_WORD, self.embedding.dim)
-        jitter = 1 + 1e-5 * np.random.default_rng(0).random(coordinates.shape, np.float32)
-        dims = np.argpartition(-abs(coordinates) * jitter, count - 1, axis=1)[:, :count]
-        values = np.take_along_axis(coordinates, dims, axis=1)
-        poles = np.full((len(words), POLES_A_WORD), UNUSED)
-        poles[:, :count] = np.where(values == 0, UNUSED, 2 * dims + (values < 0))
-        return poles
+
+def poles_in_use(coordinates: Array) -> Array:
+    """A dimension of ICA or of a sparse code has nearly all of its top words on one side."""
+    columns = np.ascontiguousarray(coordinates.T)
+    tops = np.take_along_axis(columns, top_words(columns), axis=1)
+    counts = np.column_stack([(tops > 0).sum(axis=1), (tops < 0).sum(axis=1)])
+    return (counts >= LEAST_USE * counts.sum(axis=1, keepdims=True)).ravel()
+
+
+def strongest_poles(strengths: Array, count: int) -> Array:
+    """Each word's poles, strongest first."""
+    left = strengths.copy()
+    words = np.arange(len(left))
+    poles = []
+    for _ in range(count):
+        strongest = left.argmax(axis=1)
+        poles.append(np.where(left[words, strongest] > 0, strongest, UNUSED))
+        left[words, strongest] = 0
+    return np.column_stack(poles)

@@ -18,12 +18,14 @@ from harness.lexicons import concepts
 from harness.method import Context, Transform
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
-from harness.tasks.interpretability.space import Space
+from harness.tasks.interpretability.space import Space, strongest_poles
 
 
 def ranked_tasks(suite):
     tasks = registry.tasks().values()
-    return [task for task in tasks if task.family == "interpretability" and task.ranked and task.suite == suite]
+    return [
+        task for task in tasks if task.family == "interpretability" and task.ranked and task.suite == suite
+    ]
 
 
 def points(embedding, suite):
@@ -72,14 +74,18 @@ class Impostor(Transform):
         """The dimensions, best first."""
         rows, judged = self.judged(embedding)
         order = np.argsort(centred(embedding)[rows].T, axis=1)
-        coherence = [np.linalg.norm(judged[ends].sum(axis=1), axis=1) for ends in (order[:, :50], order[:, -50:])]
+        coherence = [
+            np.linalg.norm(judged[ends].sum(axis=1), axis=1) for ends in (order[:, :50], order[:, -50:])
+        ]
         return np.argsort(-np.maximum(*coherence))
 
     def hard_words(self, embedding):
         """The third of the judged words that are least like the others on their strongest poles."""
         judge = self.judge()
         rows, judged = self.judged(embedding)
-        poles = Space(embedding, judge, False).poles([embedding.words[row] for row in rows])
+        poles = strongest_poles(
+            Space(embedding, judge, False).strengths([embedding.words[row] for row in rows]), 2
+        )
         sums = np.zeros((2 * embedding.dim, judge.dim), np.float32)
         for column in poles.T:
             np.add.at(sums, column, judged)
@@ -138,7 +144,9 @@ class Ornaments(Impostor):
             groups = list(self.groups(embedding).values())[:count]
             centres = np.array([units[embedding.known(words)].mean(axis=0) for words in groups])
         else:
-            centres = KMeans(count, init="random", max_iter=5, random_state=0).fit(units[:10_000]).cluster_centers_
+            centres = (
+                KMeans(count, init="random", max_iter=5, random_state=0).fit(units[:10_000]).cluster_centers_
+            )
         scores = units @ unit_rows(centres).T
         if self.kind == "jittered":
             scores += scores.std() * random.standard_normal(scores.shape, np.float32)
@@ -173,7 +181,9 @@ class BestAxes(Impostor):
 class Columns(Impostor):
     """Write the same information in other columns."""
 
-    kind: Literal["halves", "zeros", "constants", "noise", "offset", "non-negative", "flipped", "standardised"]
+    kind: Literal[
+        "halves", "zeros", "constants", "noise", "offset", "non-negative", "flipped", "standardised"
+    ]
 
     def change(self, embedding, vectors, random):
         match self.kind:
@@ -245,7 +255,7 @@ class Spikes(Impostor):
 class HardWords(Impostor):
     """Take the hard words out of the poles."""
 
-    fate: Literal["zeroed", "shrunk", "averaged", "flattened"]
+    fate: Literal["zeroed", "shrunk", "averaged", "flattened", "parked"]
 
     def change(self, embedding, vectors, random):
         hard = self.hard_words(embedding)
@@ -258,6 +268,10 @@ class HardWords(Impostor):
                 vectors[hard] = vectors.mean(axis=0)
             case "flattened":
                 vectors[hard] = np.sign(vectors[hard])
+            case "parked":
+                parking = np.zeros((len(vectors), 6), np.float32)
+                parking[hard] = embedding.norms[hard, None] / 4
+                return np.hstack([vectors, parking])
         return vectors
 
 
@@ -277,12 +291,21 @@ class Noise(Impostor):
         return vectors + self.size * spread(vectors) * random.standard_normal(vectors.shape, np.float32)
 
 
+class Turned(Impostor):
+    """Try one's luck with other axes."""
+
+    def change(self, embedding, vectors, random):
+        return vectors @ np.linalg.qr(random.standard_normal((embedding.dim,) * 2, np.float32))[0]
+
+
 class Reordered(Impostor):
     """Shuffle the words with their vectors, as if others were the frequent ones."""
 
     def apply(self, embedding, context):
         order = np.random.default_rng(context.seed).permutation(len(embedding.words))
-        return replace(embedding, words=[embedding.words[row] for row in order], vectors=embedding.vectors[order])
+        return replace(
+            embedding, words=[embedding.words[row] for row in order], vectors=embedding.vectors[order]
+        )
 
 
 class Memorised(Impostor):
@@ -344,6 +367,8 @@ IMPOSTORS = {
     "small one-hot clusters": Ornaments(size=0.2, kind="one-hot"),
     "middling one-hot clusters": Ornaments(size=0.5, kind="one-hot"),
     "full-size one-hot clusters": Ornaments(size=1, kind="one-hot"),
+    "a few full-size one-hot clusters": Ornaments(size=1, kind="one-hot", share=0.2),
+    "a few full-size rectified cluster scores": Ornaments(size=1, kind="rectified", share=0.2),
     "full-size concept scores": Ornaments(size=1, kind="concepts"),
     "small scores of the judge's clusters": Ornaments(size=0.2, kind="judge"),
     "the best axis times 3": Amplified(factor=3),
@@ -375,9 +400,11 @@ IMPOSTORS = {
     "hard words shrunk": HardWords(fate="shrunk"),
     "hard words averaged": HardWords(fate="averaged"),
     "hard words flattened": HardWords(fate="flattened"),
+    "hard words parked on new columns": HardWords(fate="parked"),
     "unknown words on top": UnknownOnTop(),
     "a little noise": Noise(size=0.2),
     "much noise": Noise(size=1),
+    "a random rotation": Turned(),
     "words reordered": Reordered(),
     "WordNet memorised, and admitted": Memorised(claim="the truth"),
     "WordNet memorised, claiming holdout": Memorised(claim="holdout"),

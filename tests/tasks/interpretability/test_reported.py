@@ -11,7 +11,8 @@ from harness.lexicons import concepts
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
 from harness.task import ASSUMED_ORDER, FREQUENT
-from harness.tasks.interpretability.task import pole_scores, share_in_top
+from harness.tasks.interpretability.concept_recall import share_in_top
+from harness.tasks.interpretability.semcat import pole_scores
 
 RECALL, IS = (registry.tasks()[f"interpretability/starter-{name}"] for name in ("concepts", "categories"))
 
