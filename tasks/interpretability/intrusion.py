@@ -1,7 +1,6 @@
 """Word intrusion (Chang et al. 2009): shown five words of a pole and a stray one, does a judge find it?"""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,69 +12,64 @@ from harness.task import Findings, Task
 
 from . import judge as judges
 from .seeds import signature
-from .space import TOO_FEW_WORDS, UNUSED, Space, can_be_read, strongest_poles
+from .space import FEWEST_WORDS, TOO_FEW_WORDS, UNUSED, Space, can_be_read, strongest_poles
 from .split import is_tested
 
 POLES_A_WORD = 2
 ROUNDS = 5  # questions that a word leads on each of its poles
 SHOWN = 5  # words of the pole in a question
 CHANCE = 1 / (SHOWN + 1)
-FEWEST_PANELS = 100
 SELF_JUDGED = 0.5  # of the judge's variance. Vectors from Wikipedia explain about a quarter.
 
 
-class Panel(NamedTuple):
-    """Words of one pole, from which questions are drawn. Panels are the items that are resampled."""
-
-    pole: int
-    words: Array
-
-
 class Marks(NamedTuple):
-    """Of each panel: its accuracy in percent, and its size."""
+    """Of each dimension in use: its accuracy in percent, and how many words use it."""
 
     accuracy: Array
-    size: Array
+    use: Array
 
     def mean(self) -> float:
-        return float(np.average(self.accuracy, weights=self.size))
+        return float(np.average(self.accuracy, weights=self.use))
 
 
-def panels_of(poles: Array) -> Iterator[Panel]:
-    """A panel for each pole. Crowded poles are split, so that few dimensions still give enough items."""
-    largest = max(poles.size // FEWEST_PANELS, SHOWN)
-    for pole in np.unique(poles):
-        words = np.nonzero(poles == pole)[0]
-        for part in np.array_split(words, math.ceil(len(words) / largest)):
-            yield Panel(int(pole), part)
+AT_CHANCE = Marks(np.array([100 * CHANCE]), np.ones(1))
 
 
 def skill(words: Array, judged: Array, random: np.random.Generator) -> float:
     """How often the intruder is the word least like the others, from 0 at chance to 1.
 
-    A panel of fewer than five words is shown whole, and has a higher chance to beat.
+    A pole with fewer than five words is shown whole, and has a higher chance to beat.
     """
     shown = min(SHOWN, len(words))
-    shuffles = random.permuted(np.tile(words, (ROUNDS, 1)), axis=1)
-    members = [np.roll(shuffles, step, axis=1).ravel() for step in range(shown)]
-    intruders = random.choice(np.delete(np.arange(len(judged)), words), shuffles.size)
-    questions = judged[np.column_stack([intruders, *members])]
-    likeness = np.einsum("qwd,qd->qw", questions, questions.sum(axis=1))
-    found = np.mean(likeness[:, 0] < likeness[:, 1:].min(axis=1))
+    runs = (np.arange(len(words))[:, None] + np.arange(shown)) % len(words)
+    found = []
+    for _ in range(ROUNDS):
+        members = random.permutation(words)[runs]
+        intruders = random.integers(len(judged), size=(len(words), 1))
+        is_fair = (members != intruders).all(axis=1)
+        questions = judged[np.hstack([intruders, members])[is_fair]]
+        likeness = np.einsum("qwd,qd->qw", questions, questions.sum(axis=1))
+        found.append(likeness[:, 0] < likeness[:, 1:].min(axis=1))
     chance = 1 / (shown + 1)
-    return float((found - chance) / (1 - chance))
+    return float((np.concatenate(found).mean() - chance) / (1 - chance))
 
 
 def mark(poles: Array, credit: Array, judged: Array) -> Marks:
     """What a pole gains over chance counts by its credit. A word with no pole, or alone on it, gains 0."""
-    accuracies, sizes = [], []
-    for index, panel in enumerate(panels_of(poles)):
-        gain = 0.0
-        if panel.pole != UNUSED and len(panel.words) > 1:
-            gain = credit[panel.pole] * skill(panel.words, judged, np.random.default_rng(index))
-        accuracies.append(100 * (CHANCE + gain * (1 - CHANCE)))
-        sizes.append(len(panel.words))
-    return Marks(np.array(accuracies), np.array(sizes))
+    use = np.bincount(poles[poles != UNUSED], minlength=len(credit))
+    if not use.any():
+        return AT_CHANCE
+    gains = np.zeros(len(credit))
+    for pole in np.flatnonzero((use > 1) & (credit > 0)):
+        words = np.nonzero(poles == pole)[0]
+        gains[pole] = credit[pole] * skill(words, judged, np.random.default_rng(pole))
+    gains *= use.sum() / poles.size
+
+    gain_by_dim = (gains * use).reshape(-1, 2).sum(axis=1)
+    use_by_dim = use.reshape(-1, 2).sum(axis=1)
+    used = use_by_dim > 0
+    mean_gains = gain_by_dim[used] / use_by_dim[used]
+    return Marks(100 * (CHANCE + mean_gains * (1 - CHANCE)), use_by_dim[used])
 
 
 class Intrusion(Task):
@@ -101,16 +95,16 @@ class Intrusion(Task):
         untaught = np.array([word not in embedding.taught for word in space.tested])
         if not untaught.all():
             # The score on all words is a cap, or it would pay to call the hard words taught.
-            if untaught.sum() >= FEWEST_PANELS:
+            if untaught.sum() >= FEWEST_WORDS:
                 on_untaught = mark(poles[untaught], space.credit, judged[untaught])
             else:
-                on_untaught = mark(poles, np.zeros_like(space.credit), judged)
+                on_untaught = AT_CHANCE
             marks = min(marks, on_untaught, key=Marks.mean)
             yield f"Intrusion leaves out {np.sum(~untaught):,} held-out words that the method was taught."
 
         in_judge = sum(is_tested(word, self.validation) for word in data.words)
         coverage = len(embedding.known(space.tested)) / in_judge
-        ids = np.arange(len(marks.size))
+        ids = np.arange(len(marks.use))
         score = measure("accuracy", *marks, ids=ids, total=len(ids), statistic="weighted_mean", paired=False)
         yield score.model_copy(update={"coverage": coverage})
 
