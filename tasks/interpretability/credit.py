@@ -37,7 +37,7 @@ def credit_of(vectors: Array, judged: Array) -> Credit:
 
     centred = columns[order] - columns.mean(axis=1)[order, None]
     judged = judged - judged.mean(axis=0)
-    gram = (centred @ centred.T).astype(float)
+    gram = _gram(centred)
     variance = np.diag(gram)
     if not variance.any():
         return Credit(np.zeros(dims), 0.0)
@@ -70,6 +70,12 @@ def top_words(columns: Array) -> Array:
     """The words of each column that lie furthest from 0, on either side."""
     count = max(round(TOP_SHARE * columns.shape[1]), 2)
     return np.array([np.argpartition(-abs(column), count)[:count].copy() for column in columns])
+
+
+def _gram(columns: Array) -> Array:
+    """In double precision, since with many copies single precision's errors outgrow the ridge."""
+    precise = columns.astype(float)
+    return precise @ precise.T
 
 
 def _coherence(values: Array, judged: Array) -> float:

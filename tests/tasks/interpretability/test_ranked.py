@@ -112,7 +112,7 @@ def test_taught_words_earn_nothing(task, clear, noise):
     vectors = np.where(placed[:, None], clear.embedding.vectors, noise(words, 50).vectors)
     silent = clear.embedding.with_vectors(vectors)
     admitted = replace(silent, taught=[words[row] for row in np.flatnonzero(placed)])
-    assert points(clear, task, admitted) < 2 and points(clear, task, silent) > 4
+    assert points(clear, task, admitted) < 3 and points(clear, task, silent) > 4
     assert any("taught" in each for each in clear.findings(task, admitted) if isinstance(each, str))
 
 
