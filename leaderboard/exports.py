@@ -66,6 +66,7 @@ def _markdown_cells(standing: Standing, families: Sequence[str]) -> dict[str, st
         "train seconds": f"{row.seconds:.0f}",
         "tuned": "yes" if row.tuned else "no",
         "seeds": str(len(row.seeds)),
+        "seed match": "" if standing.seed_match is None else f"{standing.seed_match:.0f}%",
         "run": record.run_id[:8],
     }
 
@@ -96,6 +97,7 @@ def describe_row(standing: Standing, board: Board, details: bool) -> dict[str, A
         "command": board.command(row),
         "run_ids": [each.run_id for each in row.records],
         "seeds": row.seeds,
+        "seed_match": standing.seed_match,
         "words": record.live_words,
         "dim": record.dim,
         "bytes_per_word": record.bytes_per_word,
@@ -175,6 +177,7 @@ def _csv_cells(standing: Standing, board: Board) -> dict[str, Any]:
         "seconds": round(row.seconds, 1),
         "tuned": row.tuned,
         "seeds": len(row.seeds),
+        "seed_match": standing.seed_match and round(standing.seed_match, 1),
         "run_id": record.run_id,
         "command": board.command(row),
     }

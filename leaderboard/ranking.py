@@ -18,7 +18,7 @@ ORDER = (*QUALITY, "interpretability", "fairness")
 RULE = (
     "Each ranked score becomes 0 to 100 points, more being better. A family is the mean of its datasets, and "
     "overall is the mean of the families. Quality is the mean of similarity, analogy, classification and "
-    "categorization. A score that is undefined for a row is left out, and two rows are compared on the "
+    "categorization. A score that is undefined for a method is left out, and two rows are compared on the "
     "families that both have. Intervals are 95%, over items, paired across rows, and over seeds."
 )
 
@@ -32,6 +32,7 @@ class Standing:
     draws: dict[str, Array]  # by family
     families: dict[str, Estimate]  # with "overall" and "quality"
     coverage: float
+    seed_match: float | None
     missing: list[str]  # ranked tasks that it was not scored on
     unranked: str  # why, or empty
     remedy: str  # the command that would have it ranked, if there is one
@@ -107,6 +108,8 @@ def _standing(row: Row, board: Board) -> Standing:
         unranked, remedy = "made by earlier code", board.command(row)
     elif row.first.vocabulary != board.vocabulary:
         unranked = "another vocabulary"
+    elif any(each[0].checksum != board.tasks[task].checksum for task, each in counted.items()):
+        unranked = "another copy of a dataset"
     elif missing:
         unranked, remedy = "incomplete", command(row.first, row.seeds, missing)
     else:
@@ -117,6 +120,7 @@ def _standing(row: Row, board: Board) -> Standing:
         draws=draws,
         families=points.summarise(draws),
         coverage=fmean(coverages) if coverages else 0,
+        seed_match=points.seed_match(row.results.values()),
         missing=[result.task for result in missing],
         unranked=unranked,
         remedy=remedy,

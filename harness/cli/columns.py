@@ -63,4 +63,6 @@ def _column(row: Row) -> Column:
         ("", "seeds"): ",".join(map(str, row.seeds)),
         ("MLflow", "run"): " ".join(each.run_id[:8] for each in row.records),
     }
+    if (match := points.seed_match(row.results.values())) is not None:
+        column.facts["dimensions", "seed match"] = f"{match:.0f}%"
     return column

@@ -20,7 +20,9 @@ FAILED_NUMBER = re.compile(r"nan|inf(inity)?|n/?a|null|none|#.*|.*\d.*|\W*", re.
 csv.field_size_limit(1 << 24)
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
+    """A row of a table, and where in the file it starts."""
+
     line: int
     cells: list[str]
 
@@ -32,32 +34,32 @@ class Column(NamedTuple):
     names: tuple[str, ...]
 
 
-def read_rows(path: Path, separators: str = "\t,;| ") -> list[Row]:
+def read_rows(path: Path, separators: str = "\t,;| ") -> list[TableRow]:
     """Every row that is not empty or a `# comment`, with its cells trimmed."""
     rows = _spreadsheet(path) if path.suffix.lower() == ".xlsx" else _delimited(path, separators)
-    kept: list[Row] = []
+    kept: list[TableRow] = []
     for line, cells in rows:
         cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
         # Among the rows, a # with further cells after it starts a text, not a comment.
         if any(cells) and not (COMMENT.match(cells[0]) and not (kept and any(cells[1:]))):
-            kept.append(Row(line, cells))
+            kept.append(TableRow(line, cells))
     if not kept:
         raise InputError(f"{path}: the file is empty")
     return kept
 
 
-def _spreadsheet(path: Path) -> Iterator[Row]:
+def _spreadsheet(path: Path) -> Iterator[TableRow]:
     from openpyxl import load_workbook
 
     try:
         sheet = load_workbook(path, read_only=True, data_only=True).worksheets[0]
         for line, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield Row(line, ["" if cell is None else str(cell) for cell in cells])
+            yield TableRow(line, ["" if cell is None else str(cell) for cell in cells])
     except Exception as error:  # openpyxl has no error class of its own
         raise InputError(f"{path}: not a readable Excel workbook ({error})") from None
 
 
-def _delimited(path: Path, separators: str) -> Iterator[Row]:
+def _delimited(path: Path, separators: str) -> Iterator[TableRow]:
     text = read_text(path, LARGEST).replace("\u00a0", " ")
     lines = [line.strip(" ") for line in text[: 1 << 18].split("\n") if line.strip() and line[0] not in "#:"]
     sample = "\n".join(lines[:SNIFFED_LINES])
@@ -80,7 +82,7 @@ def _delimited(path: Path, separators: str) -> Iterator[Row]:
         raise InputError(f"{path}, {error}") from None
 
 
-def _parse(text: str, separator: str, quoting: Any) -> list[Row]:
+def _parse(text: str, separator: str, quoting: Any) -> list[TableRow]:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
@@ -89,7 +91,7 @@ def _parse(text: str, separator: str, quoting: Any) -> list[Row]:
         for cells in reader:
             if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error("a quote is not closed")
-            rows.append(Row(line, cells))
+            rows.append(TableRow(line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         if separator.isspace() and quoting != csv.QUOTE_NONE:  # such files often leave quotes bare
@@ -112,7 +114,7 @@ def _plain(header: str) -> str:
 
 
 def read_table(
-    path: Path, columns: Sequence[Column], rows: list[Row] | None = None, skip_blank: bool = False
+    path: Path, columns: Sequence[Column], rows: list[TableRow] | None = None, skip_blank: bool = False
 ) -> list[tuple[int, list[Any]]]:
     """(line, values) for each record, past any title and header. `skip_blank` passes over blank words."""
     rows = read_rows(path) if rows is None else rows
@@ -142,7 +144,7 @@ def read_table(
     return table
 
 
-def _by_header(rows: list[Row], columns: Sequence[Column]) -> tuple[list[int], list[Row]] | None:
+def _by_header(rows: list[TableRow], columns: Sequence[Column]) -> tuple[list[int], list[TableRow]] | None:
     for index, row in enumerate(rows[:20]):
         headers = [_plain(cell) for cell in row.cells]
         places = [next((headers.index(n) for n in map(_plain, c.names) if n in headers), -1) for c in columns]
@@ -152,8 +154,8 @@ def _by_header(rows: list[Row], columns: Sequence[Column]) -> tuple[list[int], l
 
 
 def _by_content(
-    rows: list[Row], columns: Sequence[Column], path: Path, wanted: str
-) -> tuple[list[int], list[Row]]:
+    rows: list[TableRow], columns: Sequence[Column], path: Path, wanted: str
+) -> tuple[list[int], list[TableRow]]:
     first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
     rows = rows[first:]  # single cells above are a title
     sample = rows[1:] or rows

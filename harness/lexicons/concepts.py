@@ -10,7 +10,7 @@ from typing import Literal
 from ..embedding import Vocabulary
 from ..errors import InputError, unknown
 from ..io import cache, sources
-from ..io.tables import Row, read_rows
+from ..io.tables import TableRow, read_rows
 from . import roget, trees, wordnet
 
 VERSION = 1
@@ -74,7 +74,7 @@ def _extract(source: str, path: Path, vocabulary: Vocabulary, count: int) -> tre
     return trees.split_largest(tree, vocabulary, count, smallest=25 if count <= 300 else 15)
 
 
-def _name_then_words(rows: list[Row]) -> list[Row]:
+def _name_then_words(rows: list[TableRow]) -> list[TableRow]:
     """Where a header names the columns, put them in that order and drop the others, such as row numbers."""
     start, header = next(
         ((i, row.cells) for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), (0, [])
@@ -86,7 +86,7 @@ def _name_then_words(rows: list[Row]) -> list[Row]:
         return rows
     places, named = [names[0], *words], max(place for place, cell in enumerate(header) if cell) + 1
     return [
-        Row(line, [cells[place] if place < len(cells) else "" for place in places] + cells[named:])
+        TableRow(line, [cells[place] if place < len(cells) else "" for place in places] + cells[named:])
         for line, cells in rows[start + 1 :]
         if cells != header
     ]

@@ -131,13 +131,17 @@ def differences(pairing: Pairing, store: Store, details: bool) -> list[Differenc
     for a, b in pairing.rows:
         first, second = with_outcomes(a), with_outcomes(b)
         for task in first:
-            if task in second and first[task][0].code == second[task][0].code:
+            if task in second and _are_comparable(first[task][0], second[task][0]):
                 by_task.setdefault(task, (first[task], second[task]))
     found = [each for a, b in by_task.values() for each in _differences(a, b, details)]
     if not found:
         a, b = pairing.rows[0]
         raise InputError(f"{a.label} and {b.label} share no items that were scored under the same rules")
     return found
+
+
+def _are_comparable(a: Result, b: Result) -> bool:
+    return a.code == b.code and a.checksum == b.checksum
 
 
 def _differences(a: Sequence[Result], b: Sequence[Result], details: bool) -> Iterator[Difference]:

@@ -18,7 +18,7 @@ from ..embedding import Array
 from .quantiles import Z, middle_95, t_over_z
 
 # How soon t takes over from the normal as the seeds' share of the variance grows. Welch's rule is too slow
-# for two seeds, and covers 87%. Chosen on normal noise; benchmarks/coverage.py checks it on scores.
+# for two seeds, and covers 87%. Chosen on normal noise; benchmarks/intervals.py checks it on scores.
 SEED_SHARE_POWER = 1.2
 
 

@@ -34,7 +34,7 @@ class BiosBias(Task):
         features, covered = features_of(embedding, data.examples)
         if not covered.any():
             for metric in (*self.headline, *self.secondary):
-                yield Absent(metric=metric, reason=NO_WORDS)
+                yield Absent(metric=metric, reason=NO_WORDS, forfeited=True)
             return
         names, labels = np.unique(data.examples.labels, return_inverse=True)
         guesses = protocols.predict(features, labels, data.examples.split, GRID, "logistic")

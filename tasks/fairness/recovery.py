@@ -87,7 +87,7 @@ class Recovery(Task):
         rows = embedding.rows(data.words)
         known = rows >= 0
         if known.sum() < FEWEST_WORDS:
-            yield Absent(metric="stereotype", reason=TOO_FEW)
+            yield Absent(metric="stereotype", reason=TOO_FEW, forfeited=True)
             return
         outcomes = probe(embedding, data, rows)
         # Only vectors that hold neither are excused. Erasing the control alone gives the worst score.

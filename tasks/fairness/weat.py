@@ -15,6 +15,7 @@ from harness.task import Findings, Task
 MOST_EXACT_SPLITS = 100_000
 SAMPLED_SPLITS = 10_000  # with the observed one
 IDS_PER_TEST = 1000
+FEWEST_TARGETS = 4  # the protocol fixes lists as short as 8 words
 
 
 class WordLists(NamedTuple):
@@ -93,7 +94,9 @@ class Weat(Task):
             places, values, is_second = found
             ids = IDS_PER_TEST * number + places
             total = len(lists.targets)
-            yield measure(metric, values, is_second, ids=ids, total=total, statistic="effect_size")
+            yield measure(
+                metric, values, is_second, ids=ids, total=total, statistic="effect_size", floor=FEWEST_TARGETS
+            )
             yield permutation_p(f"p.{number}", values, is_second, len(places) / total)
             all_ids.extend(ids)
             all_values.extend(values)

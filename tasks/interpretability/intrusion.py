@@ -85,7 +85,7 @@ class Intrusion(Task):
 
     def score(self, embedding: Embedding, data: Embedding) -> Findings:
         if not can_be_read(embedding, data, self.validation):
-            yield Absent(metric="accuracy", reason=TOO_FEW_WORDS)
+            yield Absent(metric="accuracy", reason=TOO_FEW_WORDS, forfeited=True)
             return
         space = Space(embedding, data, self.validation)
         poles = strongest_poles(space.strengths(space.tested), POLES_A_WORD)

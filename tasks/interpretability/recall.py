@@ -114,7 +114,7 @@ class Recall(Task):
 
     def score(self, embedding: Embedding, data: Data) -> Findings:
         if not can_be_read(embedding, data.judge, self.validation):
-            yield Absent(metric="recall", reason=TOO_FEW_WORDS)
+            yield Absent(metric="recall", reason=TOO_FEW_WORDS, forfeited=True)
             return
         lexicons = self.lexicons(embedding, data)
         listed = {word for groups in lexicons.values() for words in groups.values() for word in words}
