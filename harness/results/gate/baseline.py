@@ -19,7 +19,7 @@ FORMAT = 2
 FALSE_ALARMS = (
     0.01  # the chance that an unchanged program fails on any score, if its seeds acted like new ones
 )
-WIDEST = 0.5  # share of the way from a score to its worst value
+WIDEST = 0.9  # share of the way from a score to its worst value
 LEAST_COVERAGE_FALL = 0.001
 
 

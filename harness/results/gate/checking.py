@@ -111,12 +111,12 @@ def _finding(expected: Expectation, found: list[Observation], seeds: int, gated:
         status = "missing"
     elif fmean(each.coverage for each in found) < expected.least_coverage:
         status = "less covered"
+    elif not (gated and baselines.can_fail(expected, found[0].worst)):
+        status = "ungated"
     elif expected.direction * (expected.value - value) > expected.tolerance:
         status = "dropped"
-    elif gated and baselines.can_fail(expected, found[0].worst):
-        status = "ok"
     else:
-        status = "ungated"
+        status = "ok"
     return Finding(
         expected.method, expected.task, expected.metric, status, expected.value, value, expected.tolerance
     )

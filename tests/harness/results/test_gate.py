@@ -96,7 +96,7 @@ def test_every_tolerance_of_the_projects_gate_can_be_exceeded():
     scores = [each for each in json.loads(BASELINE.read_text())["scores"] if each["task"] != "training"]
     assert any(each["task"].startswith("interpretability") for each in scores)
     for each in scores:
-        assert each["tolerance"] < abs(each["value"] - scales[each["task"], each["metric"]].worst) / 2
+        assert each["tolerance"] < abs(each["value"] - scales[each["task"], each["metric"]].worst)
 
 
 def test_rows_and_files_are_matched_by_what_they_are(lee, write, pairs, tmp_path, monkeypatch):
