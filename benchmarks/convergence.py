@@ -26,6 +26,10 @@ SCORES = [
 ]
 
 
+def value(results, task, metric):
+    return next((each["value"] for each in results if (each["task"], each["metric"]) == (task, metric)), None)
+
+
 def main(corpus, *methods):
     print("| Method | Effort | Similarity | IS+ | IS- |\n|---|---|--:|--:|--:|")
     for method in methods or EFFORT:
@@ -34,10 +38,10 @@ def main(corpus, *methods):
         usual, doubled = (
             harness.run(
                 method, [task for task, _ in SCORES], corpus=corpus, set={f"{method}.{key}": effort}
-            ).records[0]
+            ).results
             for effort in (default, 2 * default)
         )
-        pairs = [(usual.value(*score), doubled.value(*score)) for score in SCORES]
+        pairs = [(value(usual, *score), value(doubled, *score)) for score in SCORES]
         cells = ["" if before is None else f"{before:.1f} ({after - before:+.1f})" for before, after in pairs]
         print(f"| `{method}` | {default} {key} | {' | '.join(cells)} |", flush=True)
 

@@ -21,7 +21,9 @@ TRANSFORMS = (
 
 def quality(vectors):
     results = harness.evaluate(vectors, "similarity/mean,analogy/google").results
-    return "similarity {:.1f}, analogy {:.1f}".format(*(each["value"] for each in results[:2]))
+    values = {(each["task"], each["metric"]): each["value"] for each in results}
+    similarity, analogy = values["similarity/mean", "spearman"], values["analogy/google", "accuracy"]
+    return f"similarity {similarity:.1f}, analogy {analogy:.1f}"
 
 
 def compile_kernels(*names):
