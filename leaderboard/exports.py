@@ -35,6 +35,14 @@ def ties_text(standing: Standing) -> str:
     return ", ".join(spans)
 
 
+def left_out_text(standing: Standing, board: Board) -> str:
+    if not (seeds := standing.row.seeds_left_out):
+        return ""
+    listed = ", ".join(map(str, seeds))
+    command = board.command(standing.row, seeds)
+    return f"Seeds that lack some of its tasks are left out: {listed}. To pool them: {command}"
+
+
 def as_markdown_page(rankings: Sequence[Ranking]) -> str:
     parts = ["# Leaderboard\n", f"{RULE if rankings else NO_RUNS}\n"]
     for ranking in rankings:
@@ -48,6 +56,8 @@ def as_markdown_page(rankings: Sequence[Ranking]) -> str:
             if standing.remedy and not ranking.board.earlier:
                 label, remedy = as_markdown(standing.row.label), as_markdown(standing.remedy)
                 parts.append(f"{label} is {standing.unranked}. To rank it: {remedy}\n")
+            if note := left_out_text(standing, ranking.board):
+                parts.append(as_markdown(f"{standing.row.label}: {note}") + "\n")
     return "\n".join(parts)
 
 
@@ -97,6 +107,7 @@ def describe_row(standing: Standing, board: Board, details: bool) -> dict[str, A
         "command": board.command(row),
         "run_ids": [each.run_id for each in row.records],
         "seeds": row.seeds,
+        "seeds_left_out": left_out_text(standing, board),
         "seed_match": standing.seed_match,
         "words": record.live_words,
         "dim": record.dim,

@@ -22,7 +22,9 @@ def refresh(store: Store, always: bool = False) -> Path:
     stamp_file = store.state / "leaderboard"
     with store.lock:
         run_ids = [record.run_id for record in store.summaries()]
-        stamp = cache.key(run_ids, identity.installed_code(), version("embedding-harness")).encode()
+        stamp = cache.key(
+            str(folder), run_ids, identity.installed_code(), version("embedding-harness")
+        ).encode()
         is_whole = all(path.exists() for path in [stamp_file, *(folder / name for name in FILES)])
         if always or not is_whole or stamp_file.read_bytes() != stamp:
             _write(store, run_ids, folder)

@@ -30,7 +30,10 @@ def find_files(names: Sequence[str]) -> list[Path]:
     files: list[Path] = []
     for name in names:
         files += map(sources.fetch, NAMED[name]) if name in NAMED else _users_files(name)
-    return list(dict.fromkeys(file.absolute() for file in files))
+    distinct: dict[Path, Path] = {}
+    for file in files:
+        distinct.setdefault(file.resolve(), file.absolute())
+    return list(distinct.values())
 
 
 def _users_files(name: str) -> list[Path]:

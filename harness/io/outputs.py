@@ -1,8 +1,10 @@
 """Knowing our own outputs, so that they are never taken for a corpus."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
+from ..errors import InputError
 from . import cache
 from .files import open_bytes
 
@@ -12,9 +14,13 @@ STATE = ".harness"  # in OUT: locks, and what can be derived from MLflow again
 OUT_FOLDERS = ("artifacts", "leaderboard", "tuning", "check", "vocabularies")
 CACHE_ENTRY = re.compile(r"[0-9a-f]{24}(\.draft|\.lock|\.checkpoint)?")
 
-# How the files that we write start: our vectors, their labels, a baseline, and a report.
-OWN_START = re.compile(
-    rb"harness embedding\n|dimension\tpole\tlabel\t|\{\s*\"format\": \d+,\s*\"method\"|\{\"results\": \["
+# How the files that we write start: our vectors, their labels and traits, a baseline, and a report.
+OWN_STARTS = (
+    rb"harness embedding\n",
+    rb"dimension\tpole\tlabel\t",
+    rb'\{"comparison": "[\w-]+", "holdout"',
+    rb'\{\s*"format": \d+,\s*"method"',
+    rb'\{"results": \[(\{"method": |\], "unavailable")',
 )
 TEXT_VECTORS = re.compile(rb"\d+ (\d+)\n\S+((?: -?\d+\.\d+(?:e[-+]\d+)?| -?\de[-+]\d+)+)")
 SNIFFED_BYTES = 200
@@ -22,6 +28,16 @@ SNIFFED_BYTES = 200
 
 def out_folder(out: str | Path | None) -> Path:
     return Path(out or DEFAULT_OUT).expanduser().absolute()
+
+
+def check_out(out: str | Path | None, corpus: Collection[Path]) -> None:
+    """Refuse a place for the store whose folders would be the corpus's, and be skipped from then on."""
+    folders = [out_folder(out).resolve() / name for name in OUT_FOLDERS]
+    for folder in filter(Path.exists, folders):
+        if any(file.resolve().is_relative_to(folder) for file in corpus):
+            raise InputError(
+                f"{folder} holds text of the corpus, and results would go there. Give another --out"
+            )
 
 
 def is_output(path: Path) -> bool:
@@ -34,7 +50,7 @@ def is_within_output(path: Path) -> bool:
 
 
 def _belongs_to_store(path: Path) -> bool:
-    if path.name.startswith(DATABASE):
+    if path.name in (DATABASE, f"{DATABASE}-journal", f"{DATABASE}-wal", f"{DATABASE}-shm"):
         return True
     return path.name in OUT_FOLDERS and any((path.parent / name).exists() for name in (DATABASE, STATE))
 
@@ -59,4 +75,4 @@ def _starts_like_ours(path: Path) -> bool:
         return True
     if match := TEXT_VECTORS.match(start):
         return len(match[2].split()) >= min(int(match[1]), 5)
-    return bool(OWN_START.match(start))
+    return any(re.match(pattern, start) for pattern in OWN_STARTS)

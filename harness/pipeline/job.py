@@ -62,8 +62,7 @@ class Job:
 
     def folder(self, depth: int, input_digest: str) -> Path:
         """Training again may give other bytes, so a transform goes by those that it was given."""
-        key = cache.key(self.key(depth), input_digest) if input_digest else self.key(depth)
-        return cache.root() / "embeddings" / key
+        return cache.root() / "embeddings" / cache.key(self.key(depth), input_digest)
 
     @property
     def params(self) -> dict[str, Any]:

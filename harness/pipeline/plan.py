@@ -10,14 +10,15 @@ from pathlib import Path
 from .. import registry
 from ..corpus import Corpus
 from ..errors import InputError, Unavailable, unknown
+from ..io.outputs import check_out
 from ..method import EmbeddingSchema, Method, Trainer
-from ..results.commands import set_arguments
 from ..vectors import VectorFile
-from .config import COMMON, Config, MethodEntry, Options, load, names_in, resolve, settings_of
+from .arguments import arguments_for, named_base
+from .config import COMMON, Config, MethodEntry, Options, names_in, resolve, settings_of
 from .data import Data
 from .job import Job
 from .selection import Selection, select_tasks
-from .settings import Layer, configure, flatten, keys_of, overrides
+from .settings import Layer, configure, flatten, keys_of
 from .vocabulary import listed_words
 
 MOST_JOBS = 10_000
@@ -68,6 +69,7 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
     if options.get("corpus") and not any(job.trained for job in jobs.values()) and not skipped:
         raise InputError(f"no method here trains, so nothing would read {config.corpus[0]}")
 
+    check_out(options.get("out"), {file for job in jobs.values() if job.trained for file in job.source.files})
     selection = select_tasks(task, config, settings)
     vocabulary = None if config.vocabulary in (None, COMMON) else listed_words(Path(str(config.vocabulary)))
     return Plan(config, list(jobs.values()), selection, vocabulary, skipped)
@@ -153,6 +155,7 @@ class Planner:
             schema = source.schema if isinstance(source, VectorFile) else EmbeddingSchema()
             for step in steps:
                 schema = step.outline(schema)
+            inputs = source.origin if isinstance(source, VectorFile) else config.corpus
             job = Job(
                 method=entry.method,
                 steps=steps,
@@ -163,7 +166,7 @@ class Planner:
                 checkpoint_seconds=config.checkpoint_seconds,
                 chosen={key: value for key, value in flatten(steps).items() if value != defaults[key]},
                 tuned=entry.tuned,
-                arguments=self._arguments(entry.method, steps, source),
+                arguments=arguments_for(self._base, entry.method, steps, inputs, config.threads),
                 suite=config.suite,
             )
             for seed in entry.seeds or config.seeds:
@@ -190,18 +193,4 @@ class Planner:
 
     @cached_property
     def _base(self) -> Config:
-        """A stored command names one of our configs, since the user's may be edited or lost."""
-        base = load(self.config.named_base)
-        return base if base.suite == self.config.suite else load(self.config.suite)
-
-    def _arguments(self, method: str, steps: Sequence[Method], source: Corpus | VectorFile) -> list[str]:
-        words = ["--config", self._base.name, "--method", method]
-        if isinstance(source, VectorFile):
-            words += ["--vectors", source.origin]
-        elif self.config.corpus != self._base.corpus:
-            for name in self.config.corpus:
-                words += ["--corpus", name]
-        words += set_arguments(overrides(steps, self._base.layers))
-        if self.config.threads == 1:
-            words += ["--threads", "1"]
-        return words
+        return named_base(self.config.named_base, self.config.suite)

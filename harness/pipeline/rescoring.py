@@ -4,7 +4,10 @@ import json
 from pathlib import Path
 
 from ..errors import HarnessError, InputError
+from ..io.inputs import anchor
 from ..results import identity
+from ..results.boards import awaiting_rescoring
+from ..results.commands import values_of
 from ..results.lookup import outside_vectors
 from ..results.records import Record
 from ..results.report import Report
@@ -12,6 +15,7 @@ from ..results.store import VOCABULARY, Store
 from ..runtime.terminal import say
 from ..vectors import native
 from . import steps, vocabulary
+from .arguments import arguments_for, named_base
 from .config import COMMON, Config
 from .plan import chain_of
 from .reuse import restore
@@ -22,12 +26,7 @@ from .settings import Layer, configure
 def rescore(store: Store, threads: int) -> Report:
     """Log a new run for each that holds scores under earlier rules, unless there is one already."""
     report = Report()
-    installed = identity.installed_code()
-    outdated = [
-        record
-        for record in store.summaries()
-        if any(identity.is_superseded(result.code, installed) for result in record.results)
-    ]
+    outdated = awaiting_rescoring(store.summaries())
     outdated.sort(key=lambda record: -len(record.results))  # a larger run may make a smaller one needless
     for record in outdated:
         try:
@@ -44,6 +43,7 @@ def _rescore(old: Record, store: Store, threads: int, report: Report) -> None:
     if not tasks or any(each.holds(old.restriction, keys) for each in same):
         return
     record = old.model_copy(update={"code": old.code or _recovered_code(old), "threads": threads})
+    record.arguments = _arguments(old)
     if old.vectors_file:
         source = outside_vectors(old)
         path = source.path
@@ -56,7 +56,7 @@ def _rescore(old: Record, store: Store, threads: int, report: Report) -> None:
     outcome.record.threads = old.threads  # those that trained it
     if words is not None:
         outcome.files[VOCABULARY] = vocabulary.keep(words, store.folder)
-        outcome.record.arguments = [*old.arguments[:-1], str(outcome.files[VOCABULARY])]
+        outcome.record.arguments = [*record.arguments, "--vocabulary", str(outcome.files[VOCABULARY])]
     for error in outcome.errors:
         report.fail(old.label, old.seed, error)
     report.spend(outcome.seconds)
@@ -80,6 +80,24 @@ def _tasks(record: Record, report: Report) -> list[ReadyTask]:
             if (line := {"task": task, "reason": reason}) not in report.unavailable:
                 report.unavailable.append(line)
     return list(tasks.values())
+
+
+def _arguments(record: Record) -> list[str]:
+    """Without --vocabulary. Those of format 1 may name a config or a path that means something else now."""
+    kept = record.arguments[:-2] if record.restriction else record.arguments
+    if record.code:
+        return kept
+    try:
+        chain = chain_of(record.method, has_vectors=not record.trained)
+        made = [configure(kind, [Layer(record.params, Path.cwd())]) for kind in chain]
+    except InputError:  # a plug-in that has gone or changed
+        return kept
+    base = named_base(values_of("--config", kept)[0], record.suite)
+    if record.trained:
+        corpus = [anchor(name) for name in values_of("--corpus", kept)] or [record.source]
+        return arguments_for(base, record.method, made, corpus, record.threads)
+    vectors = record.vectors_file or anchor(values_of("--vectors", kept)[0])
+    return arguments_for(base, record.method, made, vectors, record.threads)
 
 
 def _recovered_code(record: Record) -> identity.Code:

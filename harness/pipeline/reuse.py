@@ -3,13 +3,15 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import HarnessError
 from ..io import cache
+from ..results.commands import stands_for
 from ..results.records import Record, Result
-from ..results.store import EMBEDDING, Store
+from ..results.store import EMBEDDING, DamagedRun, Store
 from .job import Built, Job
 from .steps import PROVENANCE, cached_embedding
 
@@ -25,7 +27,7 @@ class EarlierRuns:
         """A run that has done all that is asked of this job."""
         for record in self._by_embedding[job.key()]:
             assert self._store
-            if not record.holds(restriction, task_keys):
+            if not (record.holds(restriction, task_keys) and stands_for(record, job.tuned)):
                 continue
             if to_save and job.steps and not self._store.holds_embedding(record):
                 continue
@@ -59,8 +61,9 @@ class EarlierRuns:
             assert self._store
             wanted = task_keys - found.keys()
             if any(result.key in wanted for result in record.results):
-                whole = self._store.record(record.run_id, outcomes=True)
-                found |= {result.key: result for result in whole.results if result.key in wanted}
+                with suppress(DamagedRun):  # then they are scored again
+                    whole = self._store.record(record.run_id, outcomes=True)
+                    found |= {result.key: result for result in whole.results if result.key in wanted}
         return found
 
 

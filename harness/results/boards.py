@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from . import identity
-from .commands import command
+from .commands import can_be_repeated, command
 from .records import Record, Result
 
 TITLED_TASKS = 3
@@ -17,9 +17,10 @@ TITLED_TASKS = 3
 class Row:
     """One method at one setting. Its records hold a board's tasks only, and one embedding a seed."""
 
-    records: list[Record]  # oldest first
+    records: list[Record]  # oldest first, but for those whose files have gone
     superseded: bool = False  # made by code that has changed since
     label: str = ""
+    seeds_left_out: tuple[int, ...] = ()  # as they lack some of its tasks
 
     @property
     def first(self) -> Record:
@@ -73,9 +74,13 @@ class Board:
         lacking = self.required - row.results.keys()
         return [result for task, result in self.tasks.items() if task in lacking]
 
-    def command(self, row: Row) -> str:
-        own = [results[0] for results in row.results.values()]
-        return command(row.first, row.seeds, own if self.is_standard else list(self.tasks.values()))
+    def command(self, row: Row, seeds: Sequence[int] = ()) -> str:
+        """On a board of a chosen set of tasks, a wider --task of the row's own runs would overshoot it."""
+        results = [
+            own[0] if self.is_standard or not own[0].is_standard else self.tasks[task]
+            for task, own in row.results.items()
+        ]
+        return command(row.first, seeds or row.seeds, results)
 
 
 def boards_of(records: Sequence[Record]) -> list[Board]:
@@ -93,6 +98,13 @@ def boards_of(records: Sequence[Record]) -> list[Board]:
         if taken[board.title] > 1:
             board.title += f" ({taken[board.title]})"
     return boards
+
+
+def awaiting_rescoring(records: Sequence[Record]) -> list[Record]:
+    """With those of their results that were scored under earlier rules, and not since."""
+    installed = identity.installed_code()
+    groups = _grouped(records, _scope).values()
+    return [record for group in groups for record in _split_by_rules(group, installed)[1]]
 
 
 def _scope(record: Record) -> Hashable:
@@ -157,10 +169,8 @@ def _boards(scope: Hashable, records: list[Record], installed: identity.Code, ea
 
 
 def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: bool) -> Board:
-    """Its vocabulary is the most usual one, or of several such the largest."""
     contenders = [row for row in rows if not row.superseded] or rows
-    uses = Counter(row.first.vocabulary for row in contenders)
-    first = max((row.first for row in contenders), key=lambda each: (uses[each.vocabulary], each.live_words))
+    first = _with_usual_vocabulary([row.first for row in contenders])
     contenders = [row for row in contenders if row.first.vocabulary == first.vocabulary]
     name_rows(rows)
     return Board(
@@ -172,6 +182,17 @@ def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: 
         required={task for row in contenders for task in row.results if tasks[task].ranked},
         earlier=earlier,
     )
+
+
+def _with_usual_vocabulary(records: list[Record]) -> Record:
+    """Of several usual ones, the largest. Transforms, which can add or lose words, have no say."""
+    voters = [record for record in records if record.vectors_file or _is_trainer_alone(record)] or records
+    uses = Counter(record.vocabulary for record in voters)
+    return max(voters, key=lambda record: (uses[record.vocabulary], record.live_words))
+
+
+def _is_trainer_alone(record: Record) -> bool:
+    return record.trained and sum(name.startswith("method ") for name in record.code) == 1
 
 
 def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
@@ -187,6 +208,8 @@ def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
         named = own[:TITLED_TASKS]
         more = len(tasks) - len(named)
         parts.append(f"on {', '.join(named)}" + (f" and {more} more" if more else ""))
+    if record.source != "starter" and all(result.suite == "starter" for result in tasks):
+        parts.append("on the starter's tasks")
     if earlier:
         parts.append("scored under earlier rules")
     return ", ".join(parts)
@@ -194,10 +217,12 @@ def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
 
 def _rows(records: list[Record], tasks: Collection[str], installed: identity.Code) -> list[Row]:
     records = _keeping(records, lambda _, result: result.task_id in tasks)
-    rows = [
-        Row(_pooled(group), superseded=any(identity.is_superseded(each.code, installed) for each in group))
-        for group in _grouped(records, lambda record: record.row_key).values()
-    ]
+    rows = []
+    for group in _grouped(records, lambda record: record.row_key).values():
+        row = Row(_pooled(sorted(group, key=lambda record: not can_be_repeated(record))))
+        row.superseded = any(identity.is_superseded(record.code, installed) for record in group)
+        row.seeds_left_out = tuple(sorted({record.seed for record in group}.difference(row.seeds)))
+        rows.append(row)
     remade = {_recipe(row.first) for row in rows if not row.superseded}
     return [row for row in rows if not (row.superseded and _recipe(row.first) in remade)]
 

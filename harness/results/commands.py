@@ -1,6 +1,8 @@
 """The command that reproduces a run or a row."""
 
+import glob
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +17,24 @@ def as_text(value: Any) -> str:
 
 def set_arguments(settings: Mapping[str, Any]) -> list[str]:
     return [word for key, value in settings.items() for word in ("--set", f"{key}={as_text(value)}")]
+
+
+def values_of(option: str, arguments: Sequence[str]) -> list[str]:
+    return [value for name, value in zip(arguments[::2], arguments[1::2], strict=True) if name == option]
+
+
+def can_be_repeated(record: Record) -> bool:
+    """Whether the files that its command names are still there."""
+    names = [*values_of("--corpus", record.arguments), *values_of("--vectors", record.arguments)]
+    names += list(record.lexicons)
+    names += [result.requested_as.partition(":")[2] for result in record.results]
+    paths = filter(os.path.isabs, names)
+    return all(os.path.exists(path) or any(glob.iglob(path, recursive=True)) for path in paths)
+
+
+def stands_for(earlier: Record, tuned: bool) -> bool:
+    """Whether a run that has the same scores as this earlier one would add nothing to the store."""
+    return can_be_repeated(earlier) and (earlier.tuned or not tuned)
 
 
 def command(record: Record, seeds: Iterable[int], results: Sequence[Result]) -> str:

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import InputError, unknown
 from ..runtime.terminal import say
 from ..scores import shared_draws
 from ..stats import intervals
+from ..stats.intervals import Estimate
 from . import lookup
 from .boards import Board, Row, boards_of
 from .records import Record, Result
@@ -155,7 +158,7 @@ def _differences(a: Sequence[Result], b: Sequence[Result], details: bool) -> Ite
             continue
         left, right, count = shared
         assert first[0].items
-        change = intervals.difference(left, right)
+        change = Estimate(0.0, 0.0, 0.0) if np.array_equal(left, right) else intervals.difference(left, right)
         yield Difference(
             task=task.task,
             metric=metric,

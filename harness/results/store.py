@@ -19,6 +19,7 @@ from ..errors import HarnessError, InputError
 from ..io import cache, outputs
 from ..runtime.terminal import say
 from . import database, fields, index
+from .commands import stands_for
 from .migrations import read_record
 from .records import FORMAT, Record
 
@@ -105,14 +106,21 @@ class Store:
         name = OUTCOMES if outcomes else RECORD
         try:
             with self.artifact(run_id, name) as path:
-                return read_record(path.read_bytes())
+                return self._followed(read_record(path.read_bytes()))
         except InputError:
             raise
-        except (OSError, ValueError, KeyError) as error:
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise DamagedRun(
                 f"run {run_id}: its {name} is missing or damaged ({type(error).__name__}). "
                 f"Remove it with: harness delete {run_id}"
             ) from None
+
+    def _followed(self, record: Record) -> Record:
+        """Its command names a file of words within the store, which may have been moved."""
+        name = f"{record.restriction}.json"
+        if record.restriction and record.arguments[-1].endswith(name):
+            record.arguments[-1] = str(self.folder / "vocabularies" / name)
+        return record
 
     def run_ids(self) -> list[str]:
         """Of all finished results, damaged ones too."""
@@ -189,7 +197,8 @@ class Store:
         with self.lock:
             same = [each for each in self.summaries() if each.embedding.digest == record.embedding.digest]
             for twin in same:
-                if twin.embedding_key == record.embedding_key and twin.holds(record.restriction, keys):
+                is_alike = twin.embedding_key == record.embedding_key and stands_for(twin, record.tuned)
+                if is_alike and twin.holds(record.restriction, keys):
                     if EMBEDDING in files and not self.holds_embedding(twin):
                         self._attach_embedding(twin.run_id, files[EMBEDDING], [])
                     return record.model_copy(update={"run_id": twin.run_id})

@@ -16,10 +16,10 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
-from . import huggingface, labels, native, word2vec
+from . import huggingface, native, sidecars, word2vec
 
 VERSION = 1
-COPY = "vectors.emb"
+COPY, ABOUT = "vectors.emb", "about.json"
 FASTTEXT_MAGIC, PICKLE_MAGIC = struct.pack("<i", 793712314), b"\x80"
 
 
@@ -40,8 +40,8 @@ class VectorFile:
         else:
             path = Path(name).expanduser().absolute()
             title, origin, files = path.name, str(path), [path]
-            if labels.file_beside(path).exists() and not native.is_native(path):
-                files.append(labels.file_beside(path))
+            if not native.is_native(path):
+                files += [each for each in sidecars.paths_beside(path) if each.exists()]
         stamps = {file: inputs.stamp(file) for file in files}
         sums = [cache.checksum(file) for file in files]
         checksum = sums[0] if len(sums) == 1 else cache.key(sums)
@@ -49,10 +49,10 @@ class VectorFile:
         def convert(draft: Path) -> None:
             notes = _convert(name, files, draft / COPY)
             inputs.refuse_changed(stamps)
-            (draft / "about.json").write_text(json.dumps([cache.checksum(draft / COPY), notes]))
+            (draft / ABOUT).write_text(json.dumps([cache.checksum(draft / COPY), notes]))
 
-        folder = cache.entry(cache.root() / "vectors" / cache.key(checksum, VERSION), convert)
-        digest, notes = json.loads((folder / "about.json").read_text())
+        folder = cache.entry(cache.root() / "vectors" / cache.key(checksum, VERSION, ABOUT), convert)
+        digest, notes = json.loads((folder / ABOUT).read_text())
         return cls(title, checksum, origin, tuple(files), folder / COPY, digest, notes)
 
     @cached_property
@@ -76,8 +76,8 @@ def _convert(name: str, files: list[Path], target: Path) -> list[str]:
         embedding, notes = native.read(files[0]), []
     else:
         embedding, notes = _from_rows(*_read(files[0]), name)
-        if len(files) > 1:
-            embedding = labels.attach(embedding, files[1])
+        for beside in files[1:]:
+            embedding = sidecars.attach(embedding, beside)
     native.write(embedding, target)
     return notes
 

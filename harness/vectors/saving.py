@@ -9,7 +9,7 @@ import numpy as np
 from ..embedding import Embedding
 from ..errors import InputError
 from ..io import cache, outputs
-from . import labels, native
+from . import native, sidecars
 
 GENSIM_FORMATS = (".bin", ".txt", ".vec", ".kv")
 COMPRESSIONS = (".gz", ".bz2", ".xz")
@@ -39,7 +39,7 @@ def format_of(path: Path) -> str:
 
 def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place where saving would fail or destroy an input, before hours go into what is saved."""
-    written = [path] if format_of(path) == ".emb" else [path, labels.file_beside(path)]
+    written = [path] if format_of(path) == ".emb" else [path, *sidecars.paths_beside(path)]
     existing = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{path}: cannot save a file there")
@@ -61,7 +61,7 @@ def save(embedding: Embedding, path: Path) -> None:
         if spaced and kind != ".kv":
             raise InputError(f"{path}: this format cannot hold the space in {spaced!r}. Save as .emb or .kv")
         _write_with_gensim(embedding, draft, kind)
-    labels.write(embedding, labels.file_beside(path))
+    sidecars.write(embedding, path)
 
 
 def _write_with_gensim(embedding: Embedding, path: Path, kind: str) -> None:

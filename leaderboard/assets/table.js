@@ -71,10 +71,11 @@ function details(row, span) {
   const facts = `${whole(row.words)} words. Seeds: ${row.seeds.join(", ")}. MLflow runs: ${row.run_ids.join(", ")}.`;
   const notes = [
     facts,
+    row.seeds_left_out,
     row.seed_match === null ? "" : `From seed to seed, its dimensions share ${whole(row.seed_match)}% of their top words.`,
     row.tied_with.length ? `It cannot be told apart from: ${row.tied_with.join("; ")}.` : "",
     row.missing.length ? `Not measured: ${row.missing.join(", ")}.` : "",
-    row.unranked === "another vocabulary" ? "To rank it, run it with the others and --vocabulary common." : "",
+    row.unranked === "another vocabulary" ? "To rank it with the others, give them all the same --vocabulary: common, or a file of words." : "",
   ];
   const remedy = row.remedy ? make("p", { className: "note" }, "To rank it: ", make("code", {}, row.remedy)) : "";
   const content = make("div", {}, make("code", {}, row.command), make("p", { className: "note" }, notes.join(" ")), remedy, ...families);

@@ -84,7 +84,8 @@ def test_seeds_are_pooled_and_their_spread_widens_ranks():
 
 def test_a_seed_with_fewer_tasks_does_not_move_its_row():
     whole = record("a", {"analogy/x": 50, "similarity/y": 30})
-    assert rows(whole, record("a", {"analogy/x": 90}, seed=2)) == rows(whole)
+    found = rows(whole, record("a", {"analogy/x": 90}, seed=2))["a"]
+    assert found["families"] == rows(whole)["a"]["families"] and "--seed 2 " in found["seeds_left_out"]
 
 
 def test_a_row_that_lacks_a_task_is_incomplete_and_keeps_its_points():
@@ -143,6 +144,13 @@ def test_only_like_is_ranked_with_like():
 def test_a_row_that_loses_words_does_not_take_the_ranking_with_it(loss):
     loser = record("loses", {"analogy/x": 99}, vocabulary="w", **loss)
     assert ranks(loser, record("a", {"analogy/x": 50})) == {"a": (1, 1, 1), "loses": None}
+
+
+@pytest.mark.parametrize("words", [8, 10])
+def test_transforms_that_change_the_vocabulary_cannot_outvote_their_base(words):
+    changed = [record(name, {"analogy/x": 99}, vocabulary="w", words=words) for name in "bc"]
+    base = record("a", {"analogy/x": 50}, code={"method a": "1"})
+    assert ranks(*changed, base) == {"a": (1, 1, 1), "b": None, "c": None}
 
 
 def test_names_stay_text_in_markdown_and_csv():

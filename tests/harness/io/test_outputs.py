@@ -1,9 +1,11 @@
 """Our outputs destroy no input, and never become one."""
 
+from dataclasses import replace
+
 import pytest
 
 import harness
-from harness import InputError
+from harness import InputError, vectors
 from harness.corpus import Corpus
 
 WS = "similarity/starter-ws"
@@ -41,6 +43,29 @@ def test_outputs_in_the_corpus_folder_are_not_trained_on(quick, write, lee, monk
         assert list(Corpus.find([name]).files) == [text, edges]
     with pytest.raises(InputError, match="not text to train on"):
         Corpus.find(["v.txt"])
+
+
+def test_a_store_cannot_take_over_a_folder_of_the_corpus(quick, write):
+    folder = write("text/tuning/guitar.txt", "six strings").parents[1]
+    with pytest.raises(InputError, match="holds text of the corpus"):
+        harness.run("word2vec", "none", **quick | {"corpus": folder, "out": folder})
+
+
+def test_a_file_is_read_once_however_it_is_named(write, tmp_path):
+    text = write("text/a.txt", "some words")
+    assert list(Corpus.find([str(text.parent), f"{tmp_path}/text/../text/a.txt"]).files) == [text]
+
+
+@pytest.mark.parametrize(
+    "traits", [{"comparison": "jensen-shannon"}, {"taught": ["w1"], "holdout": False}, {"taught": ["w2"]}, {}]
+)
+def test_a_plain_format_keeps_all_that_a_score_depends_on(noise, tmp_path, traits):
+    embedding = replace(noise(), **traits)
+    vectors.save(embedding, tmp_path / "v.bin")
+    loaded = harness.load(tmp_path / "v.bin")
+    for name in "comparison", "taught", "holdout":
+        assert getattr(loaded, name) == getattr(embedding, name)
+    assert len(list(tmp_path.glob("v.bin*"))) == (2 if traits else 1)
 
 
 def test_labels_are_read_from_beside_a_saved_file(quick, tmp_path, write):

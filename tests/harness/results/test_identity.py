@@ -192,3 +192,22 @@ def test_a_corpus_edited_during_a_run_leaves_nothing_behind(write, lee, fresh_ca
     with pytest.raises(InputError, match=r"text\.txt changed while it was being read"):
         job.source.counts()
     assert not [entry for entry in (fresh_cache / "corpora").iterdir() if cache.is_whole(entry)]
+
+
+def test_a_command_names_the_rows_own_files_where_they_are_now(quick, pairs, lee, write, boards, tmp_path):
+    quick["corpus"] = write("text.txt", lee.read_bytes())
+    harness.run("word2vec", f"similarity:{pairs()}", vocabulary="common", **quick)
+    quick["corpus"] = quick["corpus"].rename("moved.txt")
+    quick["out"] = quick["out"].rename(tmp_path / "moved")
+    harness.run("word2vec", "similarity:pairs.csv", vocabulary="common", **quick)
+    harness.run("normalize", f"similarity:{pairs('copy.csv')}", vocabulary="common", **quick)
+    commands = {row["method"]: row["command"] for row in boards(quick["out"])[0]["rows"]}
+    assert "pairs.csv" in commands["word2vec"] and "copy.csv" in commands["normalize"]
+    assert all("moved.txt" in each and "/moved/vocabularies/" in each for each in commands.values())
+
+
+def test_running_a_setting_first_does_not_hide_that_it_was_tuned(quick, write, boards):
+    harness.run("word2vec", WS, **quick)
+    config = write("c.toml", "extends = 'starter'\nmethods = [{ method = 'word2vec', tuned = true }]")
+    harness.run("all", WS, **quick | {"config": config})
+    assert [row["tuned"] for row in boards()[0]["rows"]] == [True]

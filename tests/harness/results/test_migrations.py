@@ -46,7 +46,10 @@ def test_rescoring_trains_nothing_and_ranks_the_old_rows(released, boards, monke
     found = boards(Path("out"))
     assert not any(board["earlier_rules"] for board in found)
     assert {row["method"] for board in found for row in board["rows"]} == {"word2vec", "biimp"}
-    assert not harness.rescore("out").records
+    assert all("similarity:pairs.csv" not in row["command"] for board in found for row in board["rows"])
+    Path("pairs.csv").unlink()
+    again = harness.rescore("out")
+    assert not again.records and not again.failed
 
 
 def test_an_embedding_a_study_and_a_baseline_open(released):

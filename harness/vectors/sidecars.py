@@ -1,0 +1,95 @@
+"""What goes beside a format that holds only words and numbers, so that the file scores as the run did."""
+
+import csv
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ..embedding import Concept, Embedding, Pole
+from ..errors import InputError
+from ..io import cache
+from ..io.escaping import as_cell, from_cell
+from ..io.tables import read_rows
+from ..lexicons.concepts import is_held_out
+
+LABELS, TRAITS = ".labels.tsv", ".traits.json"
+HEADER = ["dimension", "pole", "label", "taught words"]
+SIGNS = {"positive": 1, "negative": -1}
+
+
+class Traits(BaseModel):
+    """Written only where the labels do not imply them."""
+
+    comparison: Literal["cosine", "jensen-shannon"]
+    holdout: bool | None
+    taught: list[str]
+
+
+def paths_beside(vectors: Path) -> list[Path]:
+    return [vectors.with_name(vectors.name + ending) for ending in (LABELS, TRAITS)]
+
+
+def write(embedding: Embedding, vectors: Path) -> None:
+    labels_file, traits_file = paths_beside(vectors)
+    for path in labels_file, traits_file:
+        path.unlink(missing_ok=True)  # those of the vectors that were just replaced
+    if embedding.labels:
+        _write_labels(embedding, labels_file)
+    implied = _labelled(Embedding(embedding.words, embedding.vectors), dict(embedding.labels))
+    if _traits(embedding) != _traits(implied):
+        with cache.atomic(traits_file) as draft:
+            draft.write_text(json.dumps(_traits(embedding)), encoding="utf-8")
+
+
+def attach(embedding: Embedding, path: Path) -> Embedding:
+    """The embedding with what this file beside it says."""
+    if path.name.endswith(LABELS):
+        return _labelled(embedding, _read_labels(path, embedding.dim))
+    try:
+        traits = Traits.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise InputError(f"{path}: {error.errors()[0]['msg']}") from None
+    return replace(embedding, **dict(traits))
+
+
+def _traits(embedding: Embedding) -> dict[str, Any]:
+    return {
+        "comparison": embedding.comparison,
+        "holdout": embedding.holdout,
+        "taught": sorted(embedding.taught),
+    }
+
+
+def _labelled(embedding: Embedding, labels: dict[Pole, Concept]) -> Embedding:
+    if not labels:
+        return embedding
+    holdout = not any(is_held_out(word) for concept in labels.values() for word in concept.words)
+    return embedding.after_teaching(labels, holdout)
+
+
+def _write_labels(embedding: Embedding, path: Path) -> None:
+    with cache.atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(HEADER)
+        for pole, concept in sorted(embedding.labels.items()):
+            side = "positive" if pole.sign > 0 else "negative"
+            writer.writerow([pole.dim, side, as_cell(concept.name), as_cell(" ".join(concept.words))])
+
+
+def _read_labels(path: Path, dims: int) -> dict[Pole, Concept]:
+    labels: dict[Pole, Concept] = {}
+    for line, cells in read_rows(path, ",;\t"):
+        dim, side, name, words = [*cells, "", "", ""][:4]
+        is_header = [cell.lower() for cell in cells[:3]] == HEADER[:3]
+        if is_header or (not labels and not any(cells[1:])):  # or a title
+            continue
+        if not (dim.isdecimal() and side.lower() in SIGNS and name):
+            raise InputError(f"{path}, line {line}: expected a dimension, positive or negative, and a label")
+        if int(dim) >= dims:
+            raise InputError(f"{path}, line {line}: the vectors have no dimension {dim}")
+        taught = tuple(from_cell(words).split())
+        labels[Pole(int(dim), SIGNS[side.lower()])] = Concept(from_cell(name), taught)
+    return labels
