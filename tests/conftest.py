@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which the limit below has to reach)
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import harness
 from harness import registry
@@ -29,6 +31,9 @@ settings.load_profile("seeded")
 def isolated(tmp_path_factory):
     os.environ.update(HARNESS_CACHE=str(tmp_path_factory.mktemp("cache")), HARNESS_OFFLINE="1")
     os.environ.pop("MLFLOW_TRACKING_URI", None)
+    # Tests run side by side, and idle BLAS threads spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpool_limits(1)
 
 
 @pytest.fixture

@@ -76,7 +76,7 @@ def test_the_table_sorts_filters_and_opens_from_the_keyboard(page):
     assert column(page, "method") == ["random (dim=8)"]
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
-    assert column(page, "starter-ws spearman")
+    assert column(page, "starter-ws concordance")
     page.get_by_role("button", name="random").press("Enter")
     expect(page.locator("tr.more code")).to_contain_text("harness run --config starter --method random")
     page.locator("tr.more summary").first.press("Enter")

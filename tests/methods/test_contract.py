@@ -13,7 +13,8 @@ from harness.method import Context, Range, Trainer
 from harness.methods import BiImpHybrid
 from harness.methods.core import cooccurrence
 from harness.pipeline import config
-from harness.pipeline.plan import configure, make_plan
+from harness.pipeline.plan import make_plan
+from harness.pipeline.settings import Layer, configure
 
 SMALL = {"dim": 12, "epochs": 2, "iterations": 3, "steps": 20, "passes": 2, "size": 20, "axes": 2}
 
@@ -24,7 +25,7 @@ def corpus(lee):
 
 
 def small(kind, **more):
-    return configure(kind, [config.load("starter").set, SMALL, more])
+    return configure(kind, [*config.load("starter").layers, Layer(SMALL), Layer(more)])
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,7 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
 
 
 def test_all_uses_every_method_that_its_inputs_allow():
-    used = {step.name for cell in make_plan("all", "none", {}).cells for step in cell.steps}
+    used = {step.name for job in make_plan("all", "none", {}).jobs for step in job.steps}
     assert used == registry.methods().keys() - {"pretrained"}
 
 

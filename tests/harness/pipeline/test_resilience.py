@@ -197,6 +197,7 @@ def test_a_cluster_survives_a_killed_worker(start, grid, expected, tmp_path):
         "biimp",
         2,
         "none",
+        budget=-99,
         config="starter",
         set={"dim": 8, "epochs": 1},
         scheduler=address,

@@ -73,7 +73,7 @@ def test_only_what_changed_is_computed_again(quick, work, pairs, fresh_cache, mo
     pairs(variant=1)
     assert again("word2vec") == ([own], 3)
     assert again("word2vec", set={"dim": 8, "epochs": 2}) == (["train", WS, own], 4)
-    monkeypatch.setattr(Similarity, "version", 2)
+    monkeypatch.setattr(Similarity, "version", Similarity.version + 1)
     assert again("word2vec") == ([WS, own], 5)
     assert len({path.stat().st_ino for path in quick["out"].rglob("embedding.emb")}) == 3
 

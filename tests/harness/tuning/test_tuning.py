@@ -65,11 +65,7 @@ def test_tuning_sees_no_item_of_a_ranked_score(config, lee, request):
 
     def items(ready):
         data = ready.task.load(ready.paths)
-        rows = (
-            [pair for each in data for pair in each]
-            if ready.task.family == "similarity"
-            else [each.words for each in data]
-        )
+        rows = data if ready.task.family == "similarity" else [each.words for each in data]
         return {frozenset(map(str.lower, row)) for row in rows}
 
     tuned = development_tasks(make_plan("random", "none", {"config": config, "corpus": lee}))

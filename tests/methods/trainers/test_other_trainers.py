@@ -188,7 +188,7 @@ def test_oiwe_points_a_zero_row_at_its_contexts_or_else_at_the_mean(write):
 @pytest.mark.parametrize("method", [Glove(dim=16, epochs=80), Oiwe(dim=16)], ids=lambda method: method.name)
 def test_words_that_meet_only_each_other_keep_a_direction(planted, write, method):
     pairs = write("pairs", "".join(f"left{index} right{index}\n" for index in range(20)) * 5)
-    embedding = method.train(Corpus.find([str(planted.files[0]), str(pairs)]), Context())
+    embedding = method.train(Corpus.find([str(next(iter(planted.files))), str(pairs)]), Context())
     assert len(embedding.words) == 440 and embedding.norms.all()
 
 

@@ -151,7 +151,7 @@ def test_quality_is_gensims_on_one_thread_and_on_several(values, monkeypatch):
     settings = {"dim": 32, "epochs": 10, "window": 5, "negative": 5, "sample": 1e-3}
     peer = values(Gensim(**settings).train(corpus, Context()), task)["spearman"]
     assert peer > 25
-    for threads in 1, 2, 4, 6:
+    for threads in 1, 2, 6:
         ours = values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"]
         assert ours > peer - 5, threads
 

@@ -33,8 +33,7 @@ ON_STARTER = [
 ]
 ON_GOOGLE_NEWS = [
     "tiny copies of the best axis",
-    "middling rectified cluster scores",
-    "WordNet memorised in secret",
+    "tiny cluster scores",
 ]
 
 
