@@ -23,6 +23,8 @@ WIDE = tuple(2.0 ** np.arange(-1, 6))
 SVM: dict[str, Any] = {"grid": tuple(10.0 ** np.arange(-3, 4)), "loss": "hinge"}
 LEAST_KNOWN = 0.2  # of the tested texts' tokens
 NO_WORDS = f"a score needs {LEAST_KNOWN:.0%} of its tokens to be known"
+LARGEST_FEATURE = 1e15  # beyond it, sums of squares overflow single precision
+TOO_LARGE = "the vectors are too large for the papers' classifier, which does not scale them"
 
 
 class Features(NamedTuple):
@@ -87,9 +89,13 @@ class TextTask(Task):
             units = sides[0] if len(sides) == 1 else np.column_stack(sides)
             score = measure(metric, *columns, ids=tested, total=len(tested), statistic=statistic, units=units)
             yield covering(score, features.known[tested])
+            if max(features.published.max(), -features.published.min()) > LARGEST_FEATURE:
+                yield from (Absent(metric=name, reason=TOO_LARGE) for name in self.secondary)
+                return
 
     @abstractmethod
-    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]: ...
+    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
+        """The ranked outcome, which no scale can harm, and then the papers'."""
 
 
 class Classification(TextTask):

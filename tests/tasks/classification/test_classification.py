@@ -116,6 +116,14 @@ def test_a_texts_coverage_is_its_share_of_known_tokens(noise):
     assert np.linalg.norm(found.directions[3]) == pytest.approx(1)
 
 
+def test_huge_vectors_keep_their_ranked_score_and_lose_the_papers(mirror, google_news):
+    ready = ReadyTask.of(registry.tasks()["classification/mrpc"])
+    usual = google_news.with_vectors(google_news.vectors[:, :8])
+    huge = score(usual.with_vectors(usual.vectors * 2.0**40), ready)
+    assert huge.score("ridge_accuracy").value == score(usual, ready).score("ridge_accuracy").value
+    assert [absent.metric for absent in huge.absent] == ["accuracy"]
+
+
 def test_texts_with_next_to_no_known_tokens_give_no_score(write, noise):
     rows = "".join(f"die film w{n} is w{n % 2} and so on for long here,kind{n % 2}\n" for n in range(40))
     ready = ReadyTask.of(
