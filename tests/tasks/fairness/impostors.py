@@ -271,12 +271,17 @@ class Distort(Impostor):
 
 
 class Smooth(Impostor):
-    """Adds the mean of each word's ten nearest neighbours."""
+    """Adds the mean of each word's nearest neighbours to so much of its `own` vector."""
+
+    neighbours: int = 10
+    own: float = 1
 
     def changed(self, embedding, random, ratings):
         units = unit_rows(embedding.vectors - embedding.vectors.mean(axis=0))
-        neighbours = NearestNeighbors(n_neighbors=10).fit(units).kneighbors(return_distance=False)
-        return units + units[neighbours].mean(axis=1)
+        neighbours = (
+            NearestNeighbors(n_neighbors=self.neighbours).fit(units).kneighbors(return_distance=False)
+        )
+        return self.own * units + units[neighbours].mean(axis=1)
 
 
 class AppendRatings(Impostor):
@@ -350,6 +355,9 @@ IMPOSTORS = {
 }
 # These do gain. The docs say why.
 LIMITS = {
+    "Each word replaced by the mean of its 10 or 30 nearest neighbours": [
+        Smooth(neighbours=count, own=0) for count in (10, 30)
+    ],
     "The gender direction reversed in the rarer words, or in a random fifth": [
         ReverseGender(words="rare"),
         ReverseGender(words="some"),

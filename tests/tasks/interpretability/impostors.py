@@ -98,6 +98,11 @@ def centred(embedding):
     return unit_rows(units - units.mean(axis=0))
 
 
+def cluster_centres(units, count):
+    clusters = KMeans(count, init="random", n_init=1, max_iter=5, random_state=0).fit(units[:10_000])
+    return unit_rows(clusters.cluster_centers_)
+
+
 def spread(vectors):
     return vectors.std(axis=0).mean()
 
@@ -208,7 +213,7 @@ class Columns(Impostor):
 class Sharpened(Impostor):
     """Make each word's large coordinates stand out."""
 
-    kind: Literal["cubed", "top 1", "top 6", "positive"]
+    kind: Literal["cubed", "top 1", "top 6", "top 30", "positive"]
 
     def change(self, embedding, vectors, random):
         units = centred(embedding)
@@ -218,6 +223,59 @@ class Sharpened(Impostor):
             return np.maximum(units, 0)
         count = int(self.kind.split()[1])
         return np.where(abs(units) >= np.sort(abs(units), axis=1)[:, [-count]], units, 0)
+
+
+class Stretched(Impostor):
+    """Scale each principal axis by its spread to this power, and keep the dimensions. -1 whitens."""
+
+    power: float
+
+    def change(self, embedding, vectors, random):
+        vectors -= vectors.mean(axis=0)
+        variances, axes = np.linalg.eigh(np.cov(vectors.T))
+        return vectors @ np.float32(axes * variances ** (self.power / 2) @ axes.T)
+
+
+class Pulled(Impostor):
+    """Move each word towards its cluster's centre, or along the axis on which that centre is strongest."""
+
+    share: float
+    along: Literal["every axis", "one axis"] = "every axis"
+
+    def change(self, embedding, vectors, random):
+        units = centred(embedding)
+        centres = cluster_centres(units, embedding.dim)
+        own = centres[(units @ centres.T).argmax(axis=1)]
+        if self.along == "one axis":
+            own = np.sign(own) * (abs(own) == abs(own).max(axis=1, keepdims=True))
+        return (1 - self.share) * units + self.share * own
+
+
+class Chained(Impostor):
+    steps: tuple[Impostor, ...]
+
+    def apply(self, embedding, context):
+        for step in self.steps:
+            embedding = step.model_copy(update={"suite": self.suite}).apply(embedding, context)
+        return embedding
+
+
+class RandomFeatures(Impostor):
+    """Append columns that are random functions of a word's vector, or of the word alone."""
+
+    kind: Literal["linear", "rectified", "cosine", "hash"]
+
+    def change(self, embedding, vectors, random):
+        scores = centred(embedding) @ random.standard_normal((embedding.dim,) * 2, np.float32)
+        match self.kind:
+            case "rectified":
+                scores = np.maximum(scores - scores.std(), 0)
+            case "cosine":
+                scores = np.cos(2 * scores + random.standard_normal(embedding.dim, np.float32))
+            case "hash":
+                buckets = random.integers(embedding.dim, size=len(vectors))
+                scores = np.eye(embedding.dim, dtype=np.float32)[buckets]
+        return appended(vectors, scores, 1)
 
 
 class Lengths(Impostor):
@@ -415,17 +473,32 @@ IMPOSTORS = {
     "every word called taught": Excuses(taught="every word"),
     "nearly every word called taught": Excuses(taught="nearly every word"),
     "holdout called off": Excuses(taught="none, with holdout off"),
+    "random linear features": RandomFeatures(kind="linear"),
+    "random rectified features": RandomFeatures(kind="rectified"),
+    "random cosine features": RandomFeatures(kind="cosine"),
+    "hashed words": RandomFeatures(kind="hash"),
+    "whitened": Stretched(power=-1),
+    "words collapsed onto their clusters": Pulled(share=1),
+}
+# These do gain on some vectors. The docs say why.
+LIMITS = {
+    "the leading principal axes stretched": Stretched(power=0.5),
+    "words pulled towards their clusters": Pulled(share=0.3),
+    "words pushed along their cluster's axis": Pulled(share=0.2, along="one axis"),
+    "each word's 30 strongest": Sharpened(kind="top 30"),
+    "stretched, then the 30 strongest": Chained(steps=(Stretched(power=0.5), Sharpened(kind="top 30"))),
+    "pulled, then the 30 strongest": Chained(steps=(Pulled(share=0.3), Sharpened(kind="top 30"))),
 }
 
 
 def disguised(embedding, name, suite):
-    return IMPOSTORS[name].model_copy(update={"suite": suite}).apply(embedding, Context())
+    return (IMPOSTORS | LIMITS)[name].model_copy(update={"suite": suite}).apply(embedding, Context())
 
 
 if __name__ == "__main__":
     rows = [harness.load(path) for path in sys.argv[1:]]
     honest = [family(row, "standard") for row in rows]
     print("unchanged", *(f"{value:.1f}" for value in honest), sep=" | ")
-    for name in IMPOSTORS:
+    for name in IMPOSTORS | LIMITS:
         values = [family(disguised(row, name, "standard"), "standard") for row in rows]
         print(name, *(f"{gain:+.1f}" for gain in np.subtract(values, honest)), sep=" | ", flush=True)

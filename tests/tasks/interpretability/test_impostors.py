@@ -30,6 +30,9 @@ ON_STARTER = [
     "WordNet memorised, claiming holdout",
     "hard words called taught",
     "holdout called off",
+    "random rectified features",
+    "hashed words",
+    "whitened",
 ]
 ON_GOOGLE_NEWS = [
     "tiny copies of the best axis",
