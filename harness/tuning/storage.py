@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..io import cache
-from ..results.database import address
+from ..results.store.database import address
 from .trials import Trial
 
 FORMAT = 1

@@ -8,9 +8,9 @@ import pytest
 import harness
 from harness.leaderboard import exports
 from harness.leaderboard.ranking import rank
-from harness.results import store
 from harness.results.boards import boards_of
 from harness.results.records import Provenance, Record, Result
+from harness.results.store import store
 from harness.scores import HIGHER, LOWER, Absent, measure
 
 ITEMS = np.random.default_rng(0).normal(0, 15, 400)

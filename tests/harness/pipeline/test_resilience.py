@@ -110,7 +110,7 @@ def test_twenty_kills_lose_nothing(grid, expected, tmp_path):
     kills = 0
     while kills < 20:
         (process := spawner.Process(target=exec, args=(code,))).start()
-        process.join(chance.uniform(0.1, 3))
+        process.join(chance.uniform(0.1, 2.5))
         process.kill()
         process.join()
         kills += process.exitcode == -signal.SIGKILL

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..io import cache
-from ..scores import Model
-from .records import FORMAT, Record
+from ...io import cache
+from ...scores import Model
+from ..records import FORMAT, Record
 
 DETAILS = {"scores": [], "absent": [], "pictures": [], "notes": []}  # type: ignore[var-annotated]
 

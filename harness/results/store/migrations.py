@@ -5,9 +5,9 @@ import shlex
 from pathlib import PurePath
 from typing import Any
 
-from ..errors import InputError
-from ..task import family_of
-from .records import FORMAT, Record
+from ...errors import InputError
+from ...task import family_of
+from ..records import FORMAT, Record
 
 
 def read_record(content: bytes) -> Record:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..errors import InputError
+from ...errors import InputError
 
 LIVE_RESULTS = """
     SELECT runs.run_uuid, runs.artifact_uri, holder.value FROM runs

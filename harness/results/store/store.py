@@ -1,7 +1,5 @@
-"""MLflow, the one record of results: in SQLite under --out, or wherever MLFLOW_TRACKING_URI points."""
+"""Reading and writing runs: in SQLite under --out, or wherever MLFLOW_TRACKING_URI points."""
 
-import itertools
-import logging
 import os
 import shutil
 import tempfile
@@ -15,17 +13,14 @@ from urllib.parse import urlparse
 
 from filelock import FileLock
 
-from ..errors import HarnessError, InputError
-from ..io import cache, outputs
-from ..runtime.terminal import say
-from . import database, fields, index
-from .commands import stands_for
+from ...errors import HarnessError, InputError
+from ...io import cache, outputs
+from ...runtime.terminal import say
+from ..commands import stands_for
+from ..records import FORMAT, Record
+from . import connection, database, fields, index
 from .migrations import read_record
-from .records import FORMAT, Record
 
-EXPERIMENT = "harness"
-OURS = "harness.experiment"  # the tag by which it is still found once it is renamed
-EXPERIMENT_TAGS = {OURS: "true", "mlflow.experimentKind": "custom_model_development"}  # opens on runs
 RECORD, OUTCOMES = "record.json", "outcomes.json"
 EMBEDDING, POLES, VOCABULARY = "embedding.emb", "reading.json.gz", "vocabulary.json"
 NO_RUNS = "There are no scored runs yet. Make one with: harness run --method biimp --task all"
@@ -285,67 +280,22 @@ class Store:
 
     @cached_property
     def _client(self) -> Any:
-        from mlflow import MlflowClient
-
-        logging.getLogger("mlflow").setLevel(logging.WARNING)
-        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         with self.lock:
             if not self.remote:
                 if not self.database.exists():
-                    self._create_database()
+                    connection.create_database(self.database, self.artifacts)
                 database.follow_move(self.database, self.artifacts)
-            return MlflowClient(self.uri)
+            return connection.client_for(self.uri)
 
-    def _create_database(self) -> None:
-        """MLflow makes its tables in many steps, so a kill midway must not leave them under the real name."""
-        from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-        with cache.atomic(self.database) as draft:
-            SqlAlchemyStore(database.address(draft), self.artifacts.as_uri()).engine.dispose()
+    @cached_property
+    def _experiments(self) -> list[str]:
+        with self.lock:
+            return connection.experiments(self._client, None if self.remote else self.artifacts.as_uri())
 
     @property
     def experiment(self) -> str:
         """The one that new runs go to."""
         return self._experiments[0]
-
-    @cached_property
-    def _experiments(self) -> list[str]:
-        """Ours, whatever they are called now. If all were deleted, there is a new one."""
-        from mlflow.exceptions import MlflowException
-
-        try:
-            with self.lock:
-                if not self._find_experiments():
-                    self._create_experiment()
-                return self._find_experiments()
-        except MlflowException as error:
-            raise HarnessError(f"MLflow cannot be used: {error.message}") from None
-
-    def _find_experiments(self) -> list[str]:
-        found = list(self._client.search_experiments(filter_string=f"tags.`{OURS}` = 'true'"))
-        if not found:  # format 1 did not tag it
-            query = f"name = '{EXPERIMENT}'" if self.remote else None
-            for each in self._client.search_experiments(filter_string=query):
-                if self.remote or each.artifact_location == self.artifacts.as_uri():
-                    self._client.set_experiment_tag(each.experiment_id, OURS, "true")
-                    found.append(each)
-        return [each.experiment_id for each in sorted(found, key=lambda each: each.creation_time or 0)]
-
-    def _create_experiment(self) -> None:
-        from mlflow.exceptions import MlflowException
-
-        location = None if self.remote else self.artifacts.as_uri()
-        for number in itertools.count(1):
-            name = EXPERIMENT if number == 1 else f"{EXPERIMENT} {number}"
-            taken = self._client.get_experiment_by_name(name)
-            if taken is None:
-                try:
-                    self._client.create_experiment(name, location, EXPERIMENT_TAGS)
-                except MlflowException:
-                    if not self._find_experiments():  # unless another machine got there first
-                        raise
-                return
 
 
 def _link_or_copy(source: Path, target: Path) -> None:
