@@ -52,6 +52,7 @@ class Method(BaseModel):
     name: ClassVar[str]
     citation: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when the same input would give another result
+    same_on_any_threads: ClassVar[bool] = False  # a seed gives the same bytes, whatever their number
     space: ClassVar[Mapping[str, Range | list[str]]] = {}
 
     def files(self) -> list[str | Path]:

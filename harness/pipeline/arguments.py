@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..method import Method
 from ..results.commands import set_arguments
+from ..results.identity import depends_on_threads
 from ..task import Suite
 from .config import Config, load, names
 from .settings import overrides
@@ -26,6 +27,6 @@ def arguments_for(
         for name in inputs:
             words += ["--corpus", name]
     words += set_arguments(overrides(steps, base.layers))
-    if threads == 1:
-        words += ["--threads", "1"]
+    if threads and depends_on_threads(steps):
+        words += ["--threads", str(threads)]
     return words

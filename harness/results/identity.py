@@ -1,7 +1,7 @@
 """What a method row, a task and a result are: content, parameters and code, never a path or a date.
 
     row        the input's content, and each step's parameters, data and code
-    embedding  a row and a seed
+    embedding  a row, a seed, and the number of threads if a step's bytes may depend on it
     task       a public dataset's name or a file's content, and the options
     result     an embedding's digest, the words that it was cut to, a task, and the task's code
 
@@ -33,7 +33,12 @@ def row_key(source: str, trained: bool, steps: Sequence[Method], checksums: Chec
 def embedding_key(
     source: str, trained: bool, steps: Sequence[Method], checksums: Checksums, seed: int, threads: int
 ) -> str:
-    return _chain_key(source, trained, steps, checksums, run=[seed, threads == 1])
+    as_on_one_thread = threads == 1 or not depends_on_threads(steps)
+    return _chain_key(source, trained, steps, checksums, run=[seed, as_on_one_thread or threads])
+
+
+def depends_on_threads(steps: Sequence[Method]) -> bool:
+    return not all(step.same_on_any_threads for step in steps)
 
 
 def _chain_key(

@@ -21,6 +21,7 @@ from ..io import cache
 Function = TypeVar("Function", bound=Callable[..., object])
 
 f32: Any = np.float32  # around a constant, it keeps a kernel's arithmetic from widening to 64 bits
+unsigned: Any = np.uint64  # around an index, it spares the test for a negative one
 
 # All of fastmath but the promise of finite values: a diverged run has to show as one.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
@@ -38,8 +39,12 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A part of a kernel, compiled into each caller. Called from Python, it runs as Python."""
-    return register_jitable(forceinline=True, fastmath=FAST_MATH, error_model="numpy")(function)
+    """A part of a kernel, compiled into each caller. Called from Python, it runs as Python.
+
+    It may neither make nor return an array. In exchange it keeps no counts of references, whose atomic
+    instructions are slow in a tight loop, and far slower when threads share the arrays.
+    """
+    return register_jitable(forceinline=True, fastmath=FAST_MATH, error_model="numpy", _nrt=False)(function)
 
 
 @inlined

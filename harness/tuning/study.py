@@ -12,6 +12,7 @@ from ..pipeline.config import Options, settings_of
 from ..pipeline.executors import executor_for
 from ..pipeline.plan import Plan
 from ..pipeline.settings import overrides
+from ..results.identity import depends_on_threads
 from ..results.store import Store
 from .candidates import development_tasks, space_of, with_params
 from .search import Search
@@ -90,7 +91,7 @@ def _write_config(path: Path, plan: Plan, trials: Sequence[Trial], tuned: bool) 
         "vocabulary": config.vocabulary,
         "tasks": plan.selection.requests,
         "seeds": config.seeds,
-        "threads": 1 if config.threads == 1 else None,
+        "threads": config.threads if depends_on_threads(job.steps) else None,
         "set": {key: value for ready in plan.selection.ready for key, value in ready.settings.items()}
         or None,
         "methods": [entry(trial) for trial in trials],

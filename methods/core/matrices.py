@@ -1,4 +1,4 @@
-"""Float32 matrices whose rows are padded to a whole number of register pairs."""
+"""Matrices whose rows are padded to whole registers of int16, which are pairs of registers of float32."""
 
 import math
 
@@ -8,15 +8,15 @@ from harness.embedding import Array
 
 from .simd import CACHE_LINE, LANES
 
-PADDING = 2 * LANES  # rows are a multiple of this many floats
+PADDING = 2 * LANES  # rows are a multiple of this many numbers
 BLOCK = 4096  # rows handled at a time
 
 
-def zeros(rows: int, dim: int) -> Array:
-    """Rows start on cache lines and hold at least `dim` floats."""
+def zeros(rows: int, dim: int, dtype: type[np.number] = np.float32) -> Array:
+    """Rows start on cache lines and hold at least `dim` numbers."""
     width = math.ceil(dim / PADDING) * PADDING
-    memory = np.zeros(rows * width + CACHE_LINE // 4, np.float32)
-    skip = -memory.ctypes.data % CACHE_LINE // 4
+    memory = np.zeros(rows * width + CACHE_LINE, dtype)
+    skip = -memory.ctypes.data % CACHE_LINE // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
 

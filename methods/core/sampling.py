@@ -3,7 +3,7 @@
 import numpy as np
 
 from harness.embedding import Array
-from harness.runtime.jit import ceil_div, kernel
+from harness.runtime.jit import kernel
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -14,9 +14,9 @@ def keep_probabilities(counts: Array, sample: float) -> Array:
     return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
 
 
-def noise_table(counts: Array) -> Array:
-    weights = counts**0.75
-    return alias_table(weights / weights.sum())
+def noise_chances(counts: Array, exponent: float) -> Array:
+    weights = counts.astype(np.float64) ** exponent
+    return weights / weights.sum()
 
 
 @kernel
@@ -27,6 +27,12 @@ def next_random(state: Array) -> int:
     value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return np.int64(value >> np.uint64(32))  # type: ignore[return-value]
+
+
+@kernel
+def below(stop: int, state: Array) -> int:
+    """A random whole number from 0 up to `stop`."""
+    return next_random(state) * stop >> 32
 
 
 @kernel
@@ -69,15 +75,14 @@ def draw(table: Array, state: Array) -> int:
 
 
 @kernel
-def windows(ids: Array, keep: Array, window: int, most: int, state: Array) -> tuple[Array, Array]:
+def windows(ids: Array, keep: Array, window: int, state: Array) -> tuple[Array, Array]:
     """Subsample `ids` and draw each survivor's window, which ends where its line does.
 
-    Returns the survivors, and rows of (centre, first, stop) positions among them. A window of more
-    than `most` contexts takes several rows.
+    Returns the survivors, and for each the (first, stop) positions of its window among them.
     """
-    tokens = np.empty(len(ids), np.int32)
-    spans = np.empty((len(ids) * ceil_div(2 * window, most), 3), np.int32)
-    kept = line_start = count = 0
+    tokens = np.empty(len(ids), np.uint32)
+    spans = np.empty((len(ids), 2), np.uint32)
+    kept = line_start = 0
     for at in range(len(ids) + 1):
         word = ids[at] if at < len(ids) else -1
         if word >= 0:
@@ -86,17 +91,8 @@ def windows(ids: Array, keep: Array, window: int, most: int, state: Array) -> tu
                 kept += next_random(state) < keep[word] * 2.0**32  # a branch would often be mispredicted
             continue
         for centre in range(line_start, kept):
-            width = 1 + (next_random(state) * window >> 32)
-            first, end = max(line_start, centre - width), min(kept, centre + width + 1)
-            while first < end:
-                if first == centre and end == centre + 1:  # the centre alone is no window
-                    break
-                stop = first + most
-                if first <= centre <= stop:  # the centre is not one of the contexts
-                    stop += 1
-                stop = min(stop, end)
-                spans[count, 0], spans[count, 1], spans[count, 2] = centre, first, stop
-                count += 1
-                first = stop
+            width = 1 + below(window, state)
+            spans[centre, 0] = max(line_start, centre - width)
+            spans[centre, 1] = min(kept, centre + width + 1)
         line_start = kept
-    return tokens[:kept], spans[:count]
+    return tokens[:kept], spans[:kept]

@@ -1,11 +1,10 @@
-"""The loop that every trainer runs: threads, progress, the loss curve, checkpoints and divergence."""
+"""The loop that every trainer runs: progress, the loss curve, checkpoints and divergence."""
 
 import math
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from . import checkpoint
 CURVE_POINTS = 30
 SAVING_SHARE = 0.05  # of the time at most goes into checkpoints
 
-Work = Callable[[int, int], tuple[float, float]]
+Work = Callable[[int], tuple[float, float]]
 
 
 def run_units(
@@ -31,13 +30,13 @@ def run_units(
     state: Sequence[Array],
     context: Context,
     *,
-    threads: int | None = None,
     worst_loss: float = math.inf,
-    between_checkpoints: Callable[[], AbstractContextManager[None]] = nullcontext,
+    gather: Callable[[], None] = lambda: None,
 ) -> None:
-    """Call `work(unit, thread)` for every unit. It updates `state` and returns a summed loss and its weight.
+    """Call `work(unit)` for each unit in turn. It updates `state`, and returns a summed loss and its weight.
 
-    The work runs inside `between_checkpoints()`, whose exit gathers into `state` what is held elsewhere.
+    All that is random in a unit has to follow from its number, so that a resumed run repeats an unbroken
+    one. `gather` brings `state` up to date, if the work is done on a copy.
     """
     run = _Run(name, units, work, state)
     if context.checkpoint and run.restore(context.checkpoint):
@@ -47,8 +46,8 @@ def run_units(
     interval = context.checkpoint_seconds
     with progress(f"Training {name}", units, run.units_done) as advance:
         while run.units_done < units:
-            with between_checkpoints():
-                run.work_for(interval, threads or context.threads, advance)
+            run.work_for(interval, advance)
+            gather()
             if context.checkpoint and (run.units_done < units or run.interrupted):
                 start = time.perf_counter()
                 run.save(context.checkpoint)
@@ -65,8 +64,6 @@ def run_units(
 
 
 class _Run:
-    """Hands units out to threads in order. While no thread is working, all before `units_done` are done."""
-
     def __init__(self, name: str, units: int, work: Work, state: Sequence[Array]) -> None:
         self.name = name
         self.work = work
@@ -76,8 +73,6 @@ class _Run:
         self.seconds = 0.0
         self.interrupted = False
         self._error: BaseException | None = None
-        self._stop = threading.Event()
-        self._lock = threading.Lock()
 
     def save(self, path: Path) -> None:
         header = np.array([self.units_done, self.seconds])
@@ -90,50 +85,41 @@ class _Run:
         self.seconds = float(header[1])
         return restored
 
-    def work_for(self, seconds: float, threads: int, advance: Callable[[float], None]) -> None:
+    def work_for(self, seconds: float, advance: Callable[[float], None]) -> None:
         """Work until the time is up, the units run out or Ctrl-C is pressed. A begun unit is finished."""
         start = time.perf_counter()
-        # Ctrl-C can make the pool lose a thread that it is starting, so none works until all have started.
+        # Ctrl-C can make the pool lose a thread that it is starting, so that waits until it has started.
         may_begin = threading.Event()
 
-        def worker(thread: int) -> None:
+        def worker() -> None:
             may_begin.wait()
-            self._work_until(start + seconds, thread, advance)
+            self._work_until(start + seconds, advance)
 
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(1) as pool:  # Ctrl-C stops the main thread alone
             try:
-                workers = [pool.submit(worker, thread) for thread in range(threads)]
+                future = pool.submit(worker)
                 may_begin.set()
-                for future in workers:
-                    result_of(future)
+                result_of(future)
             except KeyboardInterrupt:
                 self.interrupted = True
-                self._stop.set()
             finally:
                 may_begin.set()
         if self._error:
             raise self._error
         self.seconds += time.perf_counter() - start
 
-    def _work_until(self, deadline: float, thread: int, advance: Callable[[float], None]) -> None:
+    def _work_until(self, deadline: float, advance: Callable[[float], None]) -> None:
         try:
-            while (unit := self._next_unit()) is not None:
-                self.losses[unit] = self.work(unit, thread)
-                if not np.isfinite(self.losses[unit]).all():
+            while self.units_done < len(self.losses) and not self.interrupted:
+                self.losses[self.units_done] = self.work(self.units_done)
+                if not np.isfinite(self.losses[self.units_done]).all():
                     raise _diverged(self.name, "its loss is no longer finite")
+                self.units_done += 1
                 advance(1)
                 if time.perf_counter() >= deadline:
                     return
         except BaseException as error:
             self._error = error  # raised by `work_for`, so that not even Ctrl-C saves the broken state
-            self._stop.set()
-
-    def _next_unit(self) -> int | None:
-        with self._lock:
-            if self._stop.is_set() or self.units_done == len(self.losses):
-                return None
-            self.units_done += 1
-            return self.units_done - 1
 
 
 def _loss_curve(losses: Array) -> list[float]:

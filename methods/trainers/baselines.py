@@ -21,6 +21,7 @@ class Random(Trainer):
 
     name = "random"
     citation = "none"
+    same_on_any_threads = True
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = corpus.words(self.min_count)
@@ -33,6 +34,7 @@ class Pretrained(Transform):
 
     name = "pretrained"
     citation = "that of the vectors"
+    same_on_any_threads = True
 
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return before
@@ -55,6 +57,7 @@ class Gensim(SkipGramSettings):
 
     name = "gensim"
     citation = "Řehůřek & Sojka 2010"
+    version = 2
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         return self.timed(corpus, context)[1]
@@ -68,12 +71,13 @@ class Gensim(SkipGramSettings):
             def on_epoch_end(self, model: Word2Vec) -> None:
                 advance(1)
 
-        shared = self.model_dump(include={"window", "negative", "sample", "min_count"})
+        epochs = self.epochs_on(corpus, context)
+        shared = self.model_dump(include={"window", "negative", "ns_exponent", "sample", "min_count"})
         renamed = {"vector_size": self.dim, "alpha": self.learning_rate, "workers": context.threads}
         model = Word2Vec(sg=1, seed=context.seed, **shared, **renamed)
         # Windows cannot delete the text while an interrupted worker still has it open.
         temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        with temporary as folder, progress("Training gensim", self.epochs) as advance:
+        with temporary as folder, progress("Training gensim", epochs) as advance:
             lines = Path(folder) / "lines.txt"
             write_lines(corpus, self.min_count, lines)
             model.build_vocab(corpus_file=str(lines))
@@ -81,7 +85,7 @@ class Gensim(SkipGramSettings):
             model.train(
                 corpus_file=str(lines),
                 total_words=model.corpus_total_words,
-                epochs=self.epochs,
+                epochs=epochs,
                 callbacks=[EpochProgress()],
             )
             seconds = time.perf_counter() - start

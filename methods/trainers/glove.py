@@ -1,6 +1,7 @@
 """GloVe, and UniImp, which imparts concepts to it."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from pydantic import Field
@@ -8,6 +9,7 @@ from pydantic import Field
 from harness.corpus import Corpus
 from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
 from harness.method import Context, EmbeddingSchema, Range
+from harness.runtime.threads import in_threads
 
 from ..core.cooccurrence import CountingTrainer
 from ..core.teaching import Imparts, TaughtConcepts
@@ -21,6 +23,7 @@ class Glove(CountingTrainer):
     name = "glove"
     citation = "Pennington, Socher & Manning 2014"
     version = 3
+    same_on_any_threads = True
     space = {"x_max": Range(5.0, 200.0, log=True)}
 
     window: int = Field(15, ge=1, le=100)
@@ -43,13 +46,12 @@ class Glove(CountingTrainer):
     ) -> Array:
         from ..core import matrices
         from ..core.imparting import Imparting
-        from ..core.schedule import Schedule
         from ..core.training import run_units
         from . import glove_solver
 
         size = len(words)
         counts = self.cooccurrences(corpus, 1 / np.arange(1, self.window + 1), context.threads)
-        schedule = Schedule(counts.stripes, self.epochs, context.seed)
+        units = counts.stripes * self.epochs
         imparting = Imparting.of(labels, words, k)
         bound = 0.5 / self.dim
         vectors = matrices.uniform(2 * size, self.dim, -bound, bound, [context.seed, 0])
@@ -57,21 +59,23 @@ class Glove(CountingTrainer):
         rows["bias"] = 0
         rows["decay"] = np.tile(self.decay / np.maximum(counts.cells_by_row(size), 1), 2)
 
-        def work(unit: int, thread: int) -> tuple[float, float]:
-            """One diagonal of tiles, which meets every word once."""
-            shift = schedule.part(unit)
-            rate_scale = min(1, 2 - 2 * unit / len(schedule)) ** 2  # full steps for half the run
-            total = np.zeros(2)
-            for stripe in np.random.default_rng(schedule.random_state(unit)).permutation(counts.stripes):
-                cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
-                weights, logs = glove_solver.weights_and_logs(cells, self.x_max)
-                total += glove_solver.train(
-                    vectors, rows, cells, weights, logs, imparting, self.dim, self.learning_rate, rate_scale
-                )
-            return total[0], total[1]
+        def train_tile(stripe: int, shift: int, rate_scale: float) -> tuple[float, float]:
+            cells = counts.tile(stripe, (stripe + shift) % counts.stripes)
+            weights, logs = glove_solver.weights_and_logs(cells, self.x_max)
+            return glove_solver.train(
+                vectors, rows, cells, weights, logs, imparting, self.dim, self.learning_rate, rate_scale
+            )
 
-        threads = min(context.threads, counts.stripes)
-        run_units(self.name, len(schedule), work, [vectors, rows], context, threads=threads, worst_loss=1)
+        def work(unit: int) -> tuple[float, float]:
+            """One diagonal of tiles. They share no row, so threads never meet."""
+            epoch, step = divmod(unit, counts.stripes)
+            shift = np.random.default_rng([context.seed, 1, epoch]).permutation(counts.stripes)[step]
+            rate_scale = min(1, 2 - 2 * unit / units) ** 2  # full steps for half the run
+            train = partial(train_tile, shift=shift, rate_scale=rate_scale)
+            loss, cells = np.sum(in_threads(train, range(counts.stripes), context.threads), axis=0)
+            return loss, cells
+
+        run_units(self.name, units, work, [vectors, rows], context, worst_loss=1)
         summed = vectors[:size, : self.dim] + vectors[size:, : self.dim]
         # The ridge takes words that meet only each other to zero. They end as untrained words do: random.
         vanished = np.flatnonzero(np.einsum("ij,ij->i", summed, summed) < SHORTEST**2)

@@ -7,7 +7,7 @@ from harness.corpus import Corpus
 from harness.embedding import Array, Embedding, unit_rows
 from harness.method import Context, Range
 
-from .word2vec import SkipGramSettings
+from .word2vec import Epochs, SkipGramSettings
 
 PAPER_EPOCHS = 15  # they set the pace at which a word's own rate falls
 CHUNK = 1 << 22  # ids that are read at a time
@@ -18,7 +18,8 @@ class Oiwe(SkipGramSettings):
 
     name = "oiwe-ipg"
     citation = "Luo, Liu, Luan & Sun 2015"
-    version = 3
+    version = 4
+    same_on_any_threads = True
     space = {"learning_rate": Range(0.03, 0.5, log=True)}
 
     window: int = Field(5, ge=1, le=100)
@@ -27,59 +28,34 @@ class Oiwe(SkipGramSettings):
     """Noise words for each pair."""
     sample: float = Field(1e-3, ge=0, le=1)
     """Words more frequent than this are subsampled; 0 keeps all."""
-    epochs: int = Field(15, ge=1, le=10_000)
+    epochs: Epochs = 15
     """Passes over the corpus."""
     learning_rate: float = Field(0.15, gt=0)
     """At the start. After n epochs it is divided by 1 + n."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
-        from ..core import matrices, sampling
-        from ..core.replicas import Replica, replicated
-        from ..core.schedule import TextSchedule
+        from ..core import matrices
         from ..core.training import run_units
+        from ..core.wavefront import Wavefront
         from . import oiwe_solver
 
         counts = corpus.counts(self.min_count)
-        schedule = TextSchedule.of(corpus, self.epochs, context.seed)
-        keep = sampling.keep_probabilities(counts, self.sample)
-        noise = sampling.noise_table(counts)
+        batches = self.batches(corpus, context)
         vectors = matrices.uniform(len(counts), self.dim, 0, 0.5 / self.dim, [context.seed, 0])
         rates = np.full(len(counts), self.learning_rate)
-        replicas: list[Replica] = []
+        model = oiwe_solver.Model(vectors, rates, self.negative, float(PAPER_EPOCHS * counts.sum()))
 
-        def work(unit: int, thread: int) -> tuple[float, float]:
-            state = schedule.random_state(unit)
-            tokens, spans = sampling.windows(schedule.ids(unit), keep, self.window, 2 * self.window, state)
-            rates_before = rates.copy()
-            own_rates = rates_before.copy()  # threads would fight over the frequent words' rates
-            loss = oiwe_solver.train(
-                vectors,
-                replicas[thread],
-                own_rates,
-                tokens,
-                spans,
-                noise,
-                self.negative,
-                all_tokens=float(PAPER_EPOCHS * counts.sum()),
-                state=state,
-                scratch=matrices.zeros(1, self.dim),
-                rate_scale=1 / (1 + unit / schedule.parts),
-            )
-            np.multiply(rates, own_rates / np.maximum(rates_before, 1e-300), out=rates)
-            return loss
+        def work(unit: int) -> tuple[float, float]:
+            batch = batches.prepare(unit, context.threads)
+            front = Wavefront.of(batches.stripe_count, one_matrix=True)
+            rate_scale = 1 / (1 + unit / batches.per_epoch)
+            return front.run(lambda: oiwe_solver.train(front, batch, model, rate_scale), context.threads)
 
         run_units(
-            self.name,
-            len(schedule),
-            work,
-            [vectors, rates],
-            context,
-            worst_loss=3 * (1 + self.negative),
-            between_checkpoints=lambda: replicated(vectors, context.threads, replicas),
+            self.name, len(batches), work, [vectors, rates], context, worst_loss=3 * (1 + self.negative)
         )
-        np.maximum(vectors, 0, out=vectors)  # two threads may each have taken a coordinate to zero
         vectors = matrices.unpadded(vectors, self.dim)
-        fill_zero_rows(vectors, corpus, keep, self.window)
+        fill_zero_rows(vectors, corpus, batches.keep, self.window)
         return Embedding(corpus.words(self.min_count), vectors)
 
 

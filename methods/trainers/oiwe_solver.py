@@ -4,14 +4,15 @@ Rows are passed by address, and hold `size` bytes.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from harness.embedding import Array
 from harness.runtime.jit import f32, inlined, kernel
 
-from ..core.replicas import Replica, merge
+from ..core.batches import Batch, Tile, tile_of
+from ..core.groups import FIRST, SIZE, WORD, grouped
 from ..core.sampling import draw
 from ..core.sigmoid import sigmoid
 from ..core.simd import (
@@ -26,12 +27,20 @@ from ..core.simd import (
     store,
     total,
 )
+from ..core.wavefront import NONE_READY, Wavefront, end_turn, next_turn
 
 DECAY = f32(1e-8)  # taken off every coordinate at each step
 MOST_ZEROED = 4
 SHRINKING = (0.6 ** np.arange(10)).astype(f32)
-LOSS_EVERY = 64  # windows between those whose loss is measured
-AHEAD = 6  # tokens
+LOSS_EVERY = 64  # groups between those whose loss is measured
+GROUP_PAIRS = 8  # about as many as a window has
+
+
+class Model(NamedTuple):
+    vectors: Array
+    rates: Array  # each word's own
+    negative: int
+    all_tokens: float  # sets the pace at which the rates fall
 
 
 @kernel
@@ -61,62 +70,57 @@ def step_size(row: int, direction: int, size: int, gain: float, upcoming: int) -
 
 
 @kernel
-def train(
-    vectors: Array,
-    replica: Replica,
-    rates: Array,
-    tokens: Array,
-    spans: Array,
-    noise: Array,
-    negative: int,
-    all_tokens: float,
-    state: Array,
-    scratch: Array,
-    rate_scale: float,
+def train(front: Wavefront, batch: Batch, model: Model, rate_scale: float) -> None:
+    """Train tiles for as long as one is ready."""
+    scratch = np.zeros(model.vectors.shape[1], f32)
+    while True:
+        turn = next_turn(front)
+        if turn == NONE_READY:
+            return
+        tile = tile_of(batch, front.stripes[turn])
+        groups, near = grouped(tile, GROUP_PAIRS)
+        end_turn(front, turn, _train_groups(tile, groups, near, model, rate_scale, scratch))
+
+
+@inlined
+def _train_groups(
+    tile: Tile, groups: Array, near: Array, model: Model, rate_scale: float, scratch: Array
 ) -> tuple[float, float]:
     """`scratch` is a row of zeros, in which a centre's gradient is summed."""
-    own, merged, merge_every = replica
-    size = vectors.strides[0]
+    vectors, rates, negative, all_tokens = model
+    base, size = address(vectors), vectors.strides[0]
     gradient = address(scratch)
-
-    def row_of(word: int) -> int:
-        return (address(own) if word < len(own) else address(vectors)) + size * word
-
-    next_noise = draw(noise, state)
+    next_noise = tile.contexts[draw(tile.noise_table, tile.state)]
     loss = measured = 0.0
-    for span in range(len(spans)):
-        middle, first, stop = spans[span, 0], spans[span, 1], spans[span, 2]
-        word = tokens[middle]
-        if span % merge_every == 0 and word < len(own):
-            merge(vectors, own, merged, word)
-        centre = row_of(word)
-        later_centre = row_of(tokens[min(middle + AHEAD, len(tokens) - 1)])
-        for near in range(first, stop):
-            if near == middle:
-                continue
+    for group in range(len(groups)):
+        word = groups[group, WORD]
+        centre = base + size * word
+        next_centre = base + size * groups[min(group + 1, len(groups) - 1), WORD]
+        for pair in range(groups[group, FIRST], groups[group, FIRST] + groups[group, SIZE]):
+            context = near[pair]
             for sample in range(1 + negative):
                 is_noise = sample > 0
-                target = next_noise if is_noise else tokens[near]
+                target = next_noise if is_noise else context
                 if is_noise:
-                    next_noise = draw(noise, state)
-                    if target == tokens[near]:
+                    next_noise = tile.contexts[draw(tile.noise_table, tile.state)]
+                    if target == context:
                         continue
-                other = row_of(target)
+                other = base + size * target
                 dot = _dot(centre, other, size)
-                error = -sigmoid(dot) if is_noise else sigmoid(-dot)
+                error = f32(-tile.noise_weight * sigmoid(dot) if is_noise else sigmoid(-dot))
                 gain = f32(error * rates[target] * rate_scale)
                 if is_noise:  # a true context only grows
-                    gain = step_size(other, centre, size, gain, row_of(next_noise))
+                    gain = step_size(other, centre, size, gain, base + size * next_noise)
                 for at in range(0, size, VECTOR_BYTES):
                     old = load(other + at)
                     store(gradient + at, load(gradient + at) + splat(error) * old)
                     store(other + at, _projected(old + splat(gain) * load(centre + at)))
                 rates[target] *= max(1 - 10 / all_tokens, 0.5)
-                if span % LOSS_EVERY == 0:
+                if group % LOSS_EVERY == 0:
                     loss -= math.log(sigmoid(-dot if is_noise else dot))
                     if not is_noise:
                         measured += 1
-            gain = step_size(centre, gradient, size, f32(rates[word] * rate_scale), later_centre)
+            gain = step_size(centre, gradient, size, f32(rates[word] * rate_scale), next_centre)
             for at in range(0, size, VECTOR_BYTES):
                 store(centre + at, _projected(load(centre + at) + splat(gain) * load(gradient + at)))
                 store(gradient + at, splat(0))

@@ -21,6 +21,7 @@ class Word2Sense(CountingTrainer):
 
     name = "word2sense"
     citation = "Panigrahi, Simhadri & Bhattacharyya 2019"
+    same_on_any_threads = True
     space = {"senses": Range(10, 150, log=True)}
 
     dim: int = Field(300, ge=1, le=10_000)
@@ -74,7 +75,7 @@ class Word2Sense(CountingTrainer):
             _m_step(counted, own, gains, prior, overrelax)
             return loss
 
-        def iterate(unit: int, thread: int) -> tuple[float, float]:
+        def iterate(unit: int) -> tuple[float, float]:
             overrelax = 2 <= unit < self.iterations - 1
             half_step(as_context, context_given_topic, topic_given_word, BETA, overrelax)
             loss, weight = half_step(
@@ -82,7 +83,7 @@ class Word2Sense(CountingTrainer):
             )
             return loss, weight
 
-        run_units(self.name, self.iterations, iterate, [as_word, as_context], context, threads=1)
+        run_units(self.name, self.iterations, iterate, [as_word, as_context], context)
         return as_word[:, :topics], as_context[:, :topics]
 
 

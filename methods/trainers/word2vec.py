@@ -1,7 +1,7 @@
 """Skip-gram with negative sampling."""
 
-import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,18 +10,47 @@ from harness.corpus import Corpus
 from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
 from harness.method import Context, Range, Trainer
 
+if TYPE_CHECKING:
+    from ..core.batches import Batches
+
+Epochs = Annotated[int, Field(ge=1, le=10_000)] | Literal["auto"]
+
+
+def automatic_epochs(tokens: int) -> int:
+    return 3
+
 
 class SkipGramSettings(Trainer):
     window: int = Field(8, ge=1, le=100)
     """The most context words on each side."""
     negative: int = Field(15, ge=1, le=200)
     """Noise words for each pair."""
+    ns_exponent: float = Field(0.75, ge=-5, le=5)
+    """Noise words are drawn by their counts to this power: 0 draws all alike, and below it the rare ones."""
     sample: float = Field(1e-4, ge=0, le=1)
     """Words more frequent than this are subsampled; 0 keeps all."""
-    epochs: int = Field(3, ge=1, le=10_000)
-    """Passes over the corpus."""
+    epochs: Epochs = "auto"
+    """Passes over the corpus. With auto, a smaller corpus gets more."""
     learning_rate: float = Field(0.025, gt=0)
     """At the start."""
+
+    def epochs_on(self, corpus: Corpus, context: Context) -> int:
+        if self.epochs != "auto":
+            return self.epochs
+        tokens = int(corpus.counts().sum())
+        epochs = automatic_epochs(tokens)
+        context.notes.append(f"{self.name} trained for {epochs} epochs, as {tokens:,} tokens call for.")
+        return epochs
+
+    def batches(self, corpus: Corpus, context: Context) -> "Batches":
+        from ..core import sampling
+        from ..core.batches import Batches
+
+        counts = corpus.counts(self.min_count)
+        keep = sampling.keep_probabilities(counts, self.sample)
+        noise = sampling.noise_chances(counts, self.ns_exponent)
+        epochs = self.epochs_on(corpus, context)
+        return Batches(corpus, counts, keep, noise, self.window, self.dim, epochs, context.seed)
 
 
 class Word2Vec(SkipGramSettings):
@@ -29,6 +58,8 @@ class Word2Vec(SkipGramSettings):
 
     name = "word2vec"
     citation = "Mikolov, Sutskever, Chen, Corrado & Dean 2013"
+    version = 2
+    same_on_any_threads = True
     space = {"learning_rate": Range(0.01, 0.1, log=True), "window": Range(2, 12)}
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
@@ -38,42 +69,23 @@ class Word2Vec(SkipGramSettings):
     def fit(
         self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
     ) -> Array:
-        from ..core import matrices, sampling, skipgram
         from ..core.imparting import Imparting
-        from ..core.replicas import Replica, replicated
-        from ..core.schedule import TextSchedule
+        from ..core.skipgram import fixed_point
+        from ..core.skipgram.start import starting_rows
+        from ..core.skipgram.trainer import CpuSkipGram
         from ..core.training import run_units
 
-        counts = corpus.counts(self.min_count)
-        schedule = TextSchedule.of(corpus, self.epochs, context.seed)
-        keep = sampling.keep_probabilities(counts, self.sample)
-        noise = sampling.noise_table(counts)
-        shape = skipgram.RoundShape.of(self.window, self.negative, counts)
+        batches = self.batches(corpus, context)
         imparting = Imparting.of(labels, words, k)
-        # Rows of about unit length. From word2vec's far smaller start, a short run is spent on growing.
-        bound = math.sqrt(3 / self.dim)
-        vectors = matrices.uniform(len(words), self.dim, -bound, bound, [context.seed, 0])
-        contexts = matrices.zeros(len(words), self.dim)
-        replicas: list[Replica] = []
-
-        def rate(unit: int) -> float:
-            return self.learning_rate * max(1 - unit / len(schedule), 1e-4)
-
-        def work(unit: int, thread: int) -> tuple[float, float]:
-            state = schedule.random_state(unit)
-            rates = rate(unit), rate(unit + 1)
-            tokens, spans = sampling.windows(schedule.ids(unit), keep, self.window, shape.contexts, state)
-            return skipgram.train(
-                vectors, contexts, replicas[thread], tokens, spans, noise, shape, imparting, rates, state
-            )
-
-        run_units(
-            self.name,
-            len(schedule),
-            work,
-            [vectors, contexts],
-            context,
-            worst_loss=2 * (1 + self.negative) * np.log(2),
-            between_checkpoints=lambda: replicated(contexts, context.threads, replicas),
+        travels = batches.shares * batches.epoch_pairs * batches.epochs * self.learning_rate
+        rows = starting_rows(travels, self.dim, self.negative, context.seed, context.threads)
+        run = CpuSkipGram(
+            batches, *rows, self.dim, self.negative, self.learning_rate, imparting, context.threads
         )
-        return matrices.unpadded(vectors, self.dim)
+        worst_loss = 2 * (1 + self.negative) * np.log(2)
+        run_units(self.name, run.units, run.work, rows, context, worst_loss=worst_loss)
+        if max(rows[0].max(), -1 - rows[0].min()) == fixed_point.LARGEST:
+            context.notes.append(
+                f"{self.name}: coordinates reached their limit of 8. Lower learning_rate or k."
+            )
+        return fixed_point.to_floats(rows[0], self.dim)

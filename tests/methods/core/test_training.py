@@ -17,7 +17,7 @@ def train(context, before_unit=lambda unit: None):
     """The final state, in which each unit counts its visits, and the units that this run did."""
     visits, done = np.zeros(UNITS), []
 
-    def work(unit, thread):
+    def work(unit):
         before_unit(unit)
         visits[unit] += 1
         done.append(unit)
@@ -39,19 +39,6 @@ def saved(tmp_path, monkeypatch):
     with pytest.raises(HarnessError, match="broken"):
         train(Context(checkpoint=tmp_path / "state", checkpoint_seconds=0), fail_at_five)
     return tmp_path / "state"
-
-
-def test_threads_work_at_once_under_their_own_numbers_and_do_each_unit_once():
-    everyone, seen = threading.Barrier(4, timeout=60), []
-
-    def work(unit, thread):
-        everyone.wait()
-        seen.append((unit, thread))
-        return 1.0, 1.0
-
-    run_units("test", UNITS, work, [], Context(threads=4, checkpoint_seconds=600))
-    units, threads = zip(*seen, strict=True)
-    assert sorted(units) == list(range(UNITS)) and sorted(threads) == [0, 0, 1, 1, 2, 2, 3, 3]
 
 
 def test_a_whole_checkpoint_is_resumed(saved):

@@ -9,14 +9,14 @@ from scipy.special import expit
 
 from harness import HarnessError, registry
 from harness.corpus import Corpus
-from harness.embedding import Pole, Vocabulary
+from harness.embedding import Pole, unit_rows
 from harness.lexicons.concepts import Lexicon
 from harness.method import Context
 from harness.methods import BiImp, BiImpGender, Gensim, UniImpWord2Vec, Word2Vec
-from harness.methods.core import imparting, matrices, sampling, skipgram, training
-from harness.methods.core.replicas import Replica, merge, replicated
+from harness.methods.core import imparting, sampling
 from harness.methods.core.sigmoid import sigmoid
 from harness.methods.core.teaching import pair_at_random
+from harness.methods.trainers.word2vec import automatic_epochs
 
 SMALL = {"dim": 16, "epochs": 10, "sample": 1e-3}
 
@@ -30,84 +30,16 @@ def corpus(lee):
     return Corpus.find([str(lee)])
 
 
-@pytest.mark.parametrize(
-    ("dim", "window", "negative", "vocabulary"),
-    [(5, 2, 1, 99), (70, 8, 15, 99), (130, 20, 4, 99), (9, 3, 5, 1)],
-)
-def test_the_expected_update_is_skipgrams_gradient(dim, window, negative, vocabulary):
-    """With few words, a noise word is often the true context, which must then be skipped."""
-    random, size, rate, repeats = np.random.default_rng(0), 7, 1e-5, 1500
-    start = [matrices.uniform(size, dim, -1.5 / dim**0.5, 1.5 / dim**0.5, [side]) for side in (0, 1)]
-    start[0][:, 0], start[1][:, 0] = 1.2, -1.2  # noise scores are low, as after training
-    counts, shape = (
-        random.integers(1, 50, size),
-        skipgram.RoundShape.of(window, negative, np.ones(vocabulary)),
-    )
-    text = sampling.windows(
-        random.integers(-1, size, 90).astype(np.int32),
-        np.ones(size, np.float32),
-        window,
-        shape.contexts,
-        state(),
-    )
-
-    (words, contexts), expected = start, np.zeros((2, *start[0].shape))
-    for centre, first, stop in text[1]:
-        for at in set(range(first, stop)) - {centre}:
-            word, near = text[0][centre], text[0][at]
-            errors = -negative * counts**0.75 / (counts**0.75).sum() * expit(contexts @ words[word])
-            errors[near] = 1 - expit(contexts[near] @ words[word])
-            expected[0, word] += errors @ contexts
-            expected[1] += np.outer(errors, words[word])
-
-    found, nothing = np.zeros_like(expected), imparting.Imparting.of({}, Vocabulary("abcdefg"), 0)
-    for seed in range(repeats):
-        moved = [matrix.copy() for matrix in start]
-        skipgram.train(
-            *moved,
-            Replica.of(moved[1], 1),
-            *text,
-            sampling.noise_table(counts),
-            shape,
-            nothing,
-            (rate, rate),
-            state(seed),
-        )
-        found += (np.array(moved) - start) / rate / repeats
-    assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
-
-
-@given(st.lists(st.integers(-1, 0), max_size=60), st.integers(1, 12), st.integers(1, 16))
-def test_windows_stay_within_their_line_and_split_without_loss(marks, window, most):
-    lines = np.cumsum(np.array(marks, int) < 0)
-    ids = np.where(np.array(marks, int) < 0, -1, np.arange(len(marks))).astype(np.int32)
-
-    def pairs(most):
-        tokens, spans = sampling.windows(ids, np.ones(len(ids), np.float32), window, most, state())
-        assert all(0 < len(set(range(first, stop)) - {centre}) <= most for centre, first, stop in spans)
-        return [
-            (tokens[centre], tokens[at])
-            for centre, first, stop in spans
-            for at in range(first, stop)
-            if at != centre
-        ]
-
-    found = pairs(most)
-    assert found == pairs(2 * window)
-    assert all(lines[a] == lines[b] and abs(a - b) <= window for a, b in found)
-    assert {(a, a + 1) for a in range(len(ids) - 1) if min(ids[a : a + 2]) >= 0} <= set(found)
-
-
 def test_noise_and_subsampling_follow_word2vec():
     counts, random = np.array([9000, 900, 90, 9, 1]), state()
-    table = sampling.noise_table(counts)
-    drawn = Counter(sampling.draw(table, random) for _ in range(50_000))
-    assert [drawn[word] / 50_000 for word in range(5)] == pytest.approx(
-        counts**0.75 / (counts**0.75).sum(), abs=3e-4
-    )
-    tokens, _ = sampling.windows(
-        np.zeros(100_000, np.int32), sampling.keep_probabilities(counts, 0.009), 1, 2, random
-    )
+    for exponent in 0.75, 0, -0.5:
+        table = sampling.alias_table(sampling.noise_chances(counts, exponent))
+        drawn = Counter(sampling.draw(table, random) for _ in range(50_000))
+        assert [drawn[word] / 50_000 for word in range(5)] == pytest.approx(
+            counts ** float(exponent) / (counts ** float(exponent)).sum(), abs=3e-4
+        )
+    keep = sampling.keep_probabilities(counts, 0.009)
+    tokens, _ = sampling.windows(np.zeros(100_000, np.int32), keep, 1, random)
     assert len(tokens) == pytest.approx(100_000 * (0.1 + 0.01), rel=0.03)
 
 
@@ -126,34 +58,49 @@ def test_the_push_descends_the_penalty_on_both_poles(value, sign):
     assert (imparting.pushed(value, sign, 1e-6, 3) - value) / 3e-6 == pytest.approx(-slope, rel=1e-3)
 
 
-def test_replicas_lose_no_update():
-    shared, replicas = matrices.zeros(3, 4), []
-    with replicated(shared, 2, replicas):
-        replicas[0].rows[:] += 1
-        replicas[1].rows[:] += 2
-        merge(shared, *replicas[1][:2], 0)
-        assert shared[:, 0].tolist() == [2, 0, 0]
-    assert (shared == 3).all()
-
-
-def test_quality_is_gensims_on_one_thread_and_on_several(values, monkeypatch):
-    """The threads take turns instead of racing. Each still keeps its own copy of the frequent rows."""
-
-    def in_turns(name, units, work, state, context, **options):
-        def on_next_thread(unit, _):
-            return work(unit, unit % context.threads)
-
-        run_units(name, units, on_next_thread, state, context, threads=1, **options)
-
-    run_units = training.run_units
-    monkeypatch.setattr(training, "run_units", in_turns)
+def test_quality_on_prose_is_gensims(values):
     corpus, task = Corpus.find(["starter"]), registry.tasks()["similarity/starter-ws"]
     settings = {"dim": 32, "epochs": 10, "window": 5, "negative": 5, "sample": 1e-3}
     peer = values(Gensim(**settings).train(corpus, Context()), task)["spearman"]
     assert peer > 25
-    for threads in 1, 2, 6:
-        ours = values(Word2Vec(**settings).train(corpus, Context(threads=threads)), task)["spearman"]
-        assert ours > peer - 5, threads
+    assert values(Word2Vec(**settings).train(corpus, Context()), task)["spearman"] > peer - 5
+
+
+@pytest.mark.parametrize(
+    "changed", [{}, {"ns_exponent": -0.5}, {"learning_rate": 0.2}, {"learning_rate": 0.01, "epochs": 15}]
+)
+def test_rare_items_in_pairs_find_their_category_as_with_gensim(write, changed):
+    random = np.random.default_rng(0)
+    zipf = 1 / np.arange(1, 201)
+    categories, items = random.integers(10, size=30_000), random.choice(200, (30_000, 2), p=zipf / zipf.sum())
+    lines = (f"c{category}i{a} c{category}i{b}" for category, (a, b) in zip(categories, items, strict=True))
+    corpus = Corpus.find([str(write("pairs.txt", "\n".join(lines)))])
+
+    def purity(kind):
+        embedding = kind(**{"dim": 32, "negative": 5, "sample": 1e-3, "epochs": 5} | changed).train(
+            corpus, Context()
+        )
+        rows, own = unit_rows(embedding.vectors), np.array([word[1] for word in embedding.words])
+        return 100 * np.mean(own[np.argsort(rows @ rows.T)[:, -6:-1]] == own[:, None])
+
+    assert purity(Word2Vec) > max(purity(Gensim) - 2, 25)  # chance is 10
+
+
+def test_the_exponent_reaches_both_trainers(corpus):
+    for kind in Word2Vec, Gensim:
+        usual, even = (kind(dim=8, epochs=1, ns_exponent=each).train(corpus, Context()) for each in (0.75, 0))
+        assert not np.array_equal(usual.vectors, even.vectors)
+
+
+def test_automatic_epochs_fall_as_the_corpus_grows_and_are_reported(corpus):
+    epochs = [automatic_epochs(10**power) for power in range(2, 12)]
+    assert epochs == sorted(epochs, reverse=True) and epochs[0] > epochs[-1] >= 3
+    chosen, settings = automatic_epochs(corpus.counts().sum()), {"dim": 4, "window": 1, "negative": 1}
+    automatic = Word2Vec(**settings).train(corpus, context := Context())
+    assert np.array_equal(
+        automatic.vectors, Word2Vec(**settings, epochs=chosen).train(corpus, Context()).vectors
+    )
+    assert f"{chosen} epochs" in context.notes[0]
 
 
 def test_no_imparting_is_word2vec_exactly_and_seeds_differ(corpus):
@@ -203,7 +150,7 @@ def test_paired_concepts_share_no_word(seed):
 @pytest.mark.parametrize(("dim", "window", "negative"), [(1, 1, 1), (300, 8, 15), (7, 100, 200)])
 def test_training_is_stable_on_tiny_vocabularies(write, size, dim, window, negative):
     text = " ".join(f"w{word}" for word in np.random.default_rng(0).integers(size, size=40_000 // window))
-    method = Word2Vec(dim=dim, window=window, negative=negative, sample=0, min_count=1)
+    method = Word2Vec(dim=dim, window=window, negative=negative, sample=0, min_count=1, epochs=3)
     assert method.train(Corpus.find([str(write("tiny.txt", text))]), Context(threads=2)).norms.max() < 10
 
 
