@@ -7,6 +7,8 @@ import sys
 
 import harness
 from harness import registry
+from harness.corpus import Corpus
+from harness.methods.trainers.word2vec import automatic_epochs
 
 EFFORT = {
     "parsimax": "sweeps",
@@ -23,6 +25,9 @@ SCORES = [
     ("similarity/mean", "spearman"),
     ("interpretability/semcat", "is_pos"),
     ("interpretability/semcat", "is_neg"),
+    ("similarity/simverb-3500", "spearman"),  # the development sets
+    ("analogy/msr", "accuracy"),
+    ("categorization/battig", "neighbour_purity"),
 ]
 
 
@@ -31,10 +36,12 @@ def value(results, task, metric):
 
 
 def main(corpus, *methods):
-    print("| Method | Effort | Similarity | IS+ | IS- |\n|---|---|--:|--:|--:|")
+    print("| Method | Effort | Similarity | IS+ | IS- | SimVerb | MSR | Battig |\n|---|---|" + "--:|" * 6)
     for method in methods or EFFORT:
         key = EFFORT[method]
         default = registry.method(method).model_fields[key].default
+        if default == "auto":
+            default = automatic_epochs(Corpus.find([corpus]).counts().sum())
         usual, doubled = (
             harness.run(
                 method, [task for task, _ in SCORES], corpus=corpus, set={f"{method}.{key}": effort}

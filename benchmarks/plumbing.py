@@ -76,7 +76,17 @@ def commands(state):
     peer = min(process("-c", "from mlflow import MlflowClient").seconds for _ in range(5))
     with scratch() as folder:
         out = "--out", folder / "out"
-        run = "run", "--method", "word2vec,biimp", "--task", "all", "--corpus", state.corpus
+        run = (
+            "run",
+            "--method",
+            "word2vec,biimp",
+            "--task",
+            "all",
+            "--corpus",
+            state.corpus,
+            "--set",
+            "epochs=1",
+        )
         command(*run, *out)
         for words in (
             ("list", "runs"),

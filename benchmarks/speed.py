@@ -46,7 +46,7 @@ class State:
 
     @property
     def peer(self):
-        return Gensim(epochs=1) if self.quick else Gensim()
+        return Gensim(epochs=1 if self.quick else training.EPOCHS)
 
     @cached_property
     def gensim(self):

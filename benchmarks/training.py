@@ -13,6 +13,7 @@ from harness.method import Context
 from harness.methods import Gensim, Word2Vec
 from harness.methods.core.cooccurrence import Cooccurrences
 
+EPOCHS = 3  # beside gensim, which would take hours over the default number
 GENSIM_DEFAULTS = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-3, "epochs": 5}
 TRANSFORMS = (
     "concept-rotation polar sov parsimax spine ica ppa binary binary-ppa hard-debias strong-debias leace"
@@ -42,22 +43,25 @@ def through_the_command_line(state, method, *more):
 def skipgram(state):
     compile_kernels("word2vec")
     _, peer = state.gensim
-    seconds = state.gensim_epoch() * Gensim().epochs
-    row("gensim, 3 epochs", seconds, remark="three times one epoch" if state.quick else quality(peer))
+    seconds = state.gensim_epoch() * EPOCHS
+    row(f"gensim, {EPOCHS} epochs", seconds, remark="three times one epoch" if state.quick else quality(peer))
     for name in "word2vec", "biimp":
         trained, usage = through_the_command_line(
-            state, name, "--save", saved := state.folder / f"{name}.emb"
+            state, name, "--set", f"epochs={EPOCHS}", "--save", saved := state.folder / f"{name}-short.emb"
         )
         row(f"`{name}`, training", trained, "gensim", seconds, quality(saved))
         row(f"`{name}`, the whole command", usage.seconds, "gensim", seconds, f"{usage.resident_mb:.0f} MB")
+    trained, _ = through_the_command_line(state, "word2vec", "--save", saved := state.folder / "word2vec.emb")
+    row("`word2vec`, training for its default epochs", trained, "gensim", seconds, quality(saved))
 
 
 def defaults(state):
     """At gensim's default settings, through the Python API, on the other text if one is named."""
     compile_kernels("word2vec")
     corpus, context = Corpus.find([state.other_corpus or state.corpus]), Context(threads=THREADS)
-    peer_seconds, peer = Gensim(**GENSIM_DEFAULTS).timed(corpus, context)
-    seconds, ours = timed(lambda: Word2Vec(**GENSIM_DEFAULTS).train(corpus, context))
+    settings = GENSIM_DEFAULTS | ({"epochs": 1} if state.quick else {})
+    peer_seconds, peer = Gensim(**settings).timed(corpus, context)
+    seconds, ours = timed(lambda: Word2Vec(**settings).train(corpus, context))
     row(
         "`word2vec` at gensim's defaults",
         seconds,

@@ -1,5 +1,6 @@
 """Skip-gram with negative sampling."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,10 +15,13 @@ if TYPE_CHECKING:
     from ..core.batches import Batches
 
 Epochs = Annotated[int, Field(ge=1, le=10_000)] | Literal["auto"]
+FEWEST_EPOCHS, MOST_EPOCHS = 3, 16
+EPOCHS_SCALE = 40_000  # 10 epochs for 16 million tokens
 
 
 def automatic_epochs(tokens: int) -> int:
-    return 3
+    """More would gain little, and on little text they overfit. A larger corpus repeats itself anyway."""
+    return min(max(round(EPOCHS_SCALE / math.sqrt(tokens)), FEWEST_EPOCHS), MOST_EPOCHS)
 
 
 class SkipGramSettings(Trainer):

@@ -14,9 +14,12 @@ from harness.embedding import Concept, Pole, Vocabulary
 from harness.method import Context
 from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
 from harness.methods.core import checkpoint, cooccurrence, matrices, sampling, training
+from harness.methods.core.batches import Batch, tile_of
 from harness.methods.core.cooccurrence import CELL, Cooccurrences
+from harness.methods.core.groups import grouped
 from harness.methods.core.imparting import Imparting, push
-from harness.methods.core.replicas import Replica
+from harness.methods.core.stripes import Stripes
+from harness.methods.core.wavefront import Wavefront
 from harness.methods.trainers import glove_solver, oiwe_solver
 from harness.methods.trainers.oiwe import fill_zero_rows
 from harness.methods.trainers.word2sense_solver import e_step
@@ -144,14 +147,16 @@ def test_oiwe_equals_a_slow_version():
                 break
         slow[row] = moved
 
-    vectors, noise = matrices.uniform(9, 40, 0, 0.2, [0]), sampling.noise_table(np.arange(9, 0, -1))
-    state, ids = np.array([1, 2], np.uint64), np.random.default_rng(0).integers(9, size=20, dtype=np.int32)
-    tokens, spans = sampling.windows(ids, np.ones(9, np.float32), 2, 4, state)
-    slow, rates, draws = vectors.astype(float), np.full(9, 0.5), state.copy()
-    for middle, first, stop in spans:
-        word = tokens[middle]
-        for near in np.delete(tokens[first:stop], middle - first):
-            gradient, drawn = 0, sampling.draw(noise, draws)
+    random, chances = np.random.default_rng(0), np.arange(9, 0, -1) / 45
+    vectors, pairs = matrices.uniform(9, 40, 0, 0.2, [0]), random.integers(9, size=(50, 2), dtype=np.uint16)
+    stripes = Stripes.deal(1, chances, chances, random)
+    batch = Batch(stripes, pairs, np.array([0, 50]), np.array([[1, 2]], np.uint64))
+    tile = tile_of(batch, np.array([0, 0]))
+    groups, contexts = grouped(tile, oiwe_solver.GROUP_PAIRS)
+    slow, rates = vectors.astype(float), np.full(9, 0.5)
+    for word, first, size in groups:
+        for near in contexts[first : first + size]:
+            gradient, drawn = 0, sampling.draw(tile.noise_table, tile.state)
             for target, label in [(near, 1), (drawn, 0)][: 1 + (drawn != near)]:
                 error = label - expit(slow[word] @ slow[target])
                 gradient = gradient + error * slow[target]
@@ -160,19 +165,7 @@ def test_oiwe_equals_a_slow_version():
             step(word, gradient, 0.5 * rates[word])
             rates[word] *= 1 - 100 / 1e4
     found = np.full(9, 0.5)
-    oiwe_solver.train(
-        vectors,
-        Replica.of(vectors, 1),
-        found,
-        tokens,
-        spans,
-        noise,
-        1,
-        1e4,
-        state,
-        matrices.zeros(1, 40),
-        0.5,
-    )
+    oiwe_solver.train(Wavefront.of(1, True), batch, oiwe_solver.Model(vectors, found, 1, 1e4), 0.5)
     assert np.allclose(vectors, slow, atol=1e-3) and np.allclose(found, rates) and (slow[:, :40] == 0).any()
 
 
