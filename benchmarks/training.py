@@ -77,7 +77,9 @@ def threads(state):
     len(corpus)
     ours, theirs = {}, {}
     for count in 1, THREADS:
-        ours[count] = timed(lambda count=count: Word2Vec(epochs=1).train(corpus, Context(threads=count)))[0]
+        ours[count] = timed(lambda count=count: Word2Vec(epochs=1).train(corpus, Context(threads=count)), 2)[
+            0
+        ]
         with threadpool_limits(count):
             theirs[count] = timed(lambda: matrix @ matrix, 3)[0]
     remark = (

@@ -20,9 +20,17 @@ from .stripes import Stripes
 # A larger batch is faster, but the stripes are dealt anew less often, and Ctrl-C waits for longer.
 MOST_PAIRS = 24e6
 MOST_COORDINATES = 300 * MOST_PAIRS
-PAIRS_PER_WORD = 1000
+# A word's mean pairs in a tile, times the rate. Given more, tiles learn one thing in different directions.
+MOST_TRAVEL = 0.125
+FEWEST_PAIRS = 50_000  # in a batch, or it would cost more to set up than to train
 FEWEST_BATCHES = 8  # of a run
-MOST_PARTS, SMALLEST_PART = 64, 1 << 14  # of a batch, and in ids
+
+MOST_PIECES = 1024  # of a batch
+PIECE_WINDOWS = 128  # a piece is at least so many windows long, since no pair spans two pieces
+MOST_PARTS, SMALLEST_PART = (
+    64,
+    1 << 15,
+)  # a part is the pieces that a thread reads at once. Its size is in ids
 
 MOST_STRIPES = 32
 FEWEST_WORDS = 128  # in a stripe
@@ -57,7 +65,10 @@ def tile_of(batch: Batch, stripes: Array) -> Tile:
 
 
 class Batches:
-    """Each epoch takes the corpus's parts in an order of its own, some at a time."""
+    """The corpus is cut into sections, and those into a piece for each batch of an epoch.
+
+    So each batch samples all of the text, however that is sorted.
+    """
 
     def __init__(
         self,
@@ -65,9 +76,11 @@ class Batches:
         counts: Array,
         keep: Array,
         noise_chances: Array,
+        *,
         window: int,
         dim: int,
         epochs: int,
+        rate: float,
         seed: int,
     ) -> None:
         self.corpus, self.keep, self.noise_chances = corpus, keep, noise_chances
@@ -75,44 +88,59 @@ class Batches:
         self.size = len(corpus)
         kept = counts * keep.astype(np.float64)
         self.shares = kept / kept.sum()
-        self.epoch_pairs = self._estimated_pairs(kept.sum())
+        self.epoch_pairs = kept.sum() * self._pairs_per_token()
+        self.stripe_count = _stripe_count(self.shares, self.epoch_pairs)
 
-        batch_pairs = min(MOST_PAIRS, MOST_COORDINATES / dim, PAIRS_PER_WORD * max(len(counts), 1000))
-        self.per_epoch = math.ceil(max(self.epoch_pairs / batch_pairs, FEWEST_BATCHES / epochs))
-        self.parts = int(np.clip(self.size // (self.per_epoch * SMALLEST_PART), 1, MOST_PARTS))
-        self.part_size = math.ceil(self.size / (self.per_epoch * self.parts))
-
-        # Stripes make the noise less even. Little text does not average that out, nor needs the threads.
-        by_text = math.sqrt(self.epoch_pairs / FEWEST_TILE_PAIRS)
-        by_top_word = 0.4 / self.shares.max()  # the most frequent word is only part of its stripe
-        most = int(min(MOST_STRIPES, len(counts) / FEWEST_WORDS, by_text, by_top_word))
-        self.stripe_count = max(most, math.ceil(len(counts) / MOST_PLACES))
+        by_travel = max(MOST_TRAVEL / rate * self.stripe_count * len(counts), FEWEST_PAIRS)
+        batch_pairs = min(MOST_PAIRS, MOST_COORDINATES / dim, by_travel)
+        most_pieces = max(1, self.size // (PIECE_WINDOWS * window))
+        self.per_epoch = min(
+            math.ceil(max(self.epoch_pairs / batch_pairs, FEWEST_BATCHES / epochs)), most_pieces
+        )
+        self.sections = min(most_pieces // self.per_epoch, MOST_PIECES)
+        self.piece_size = math.ceil(self.size / (self.sections * self.per_epoch))
+        self.parts = max(1, min(self.size // (self.per_epoch * SMALLEST_PART), self.sections, MOST_PARTS))
 
     def __len__(self) -> int:
         return self.per_epoch * self.epochs
 
     def prepare(self, number: int, threads: int) -> Batch:
         epoch, within = divmod(number, self.per_epoch)
-        order = np.random.default_rng([self.seed, 1, epoch]).permutation(self.per_epoch * self.parts)
-        starts = order[within :: self.per_epoch] * self.part_size
+        shifts = np.random.default_rng([self.seed, 1, epoch]).integers(self.per_epoch, size=self.sections)
+        pieces = np.arange(self.sections) * self.per_epoch + (shifts + within) % self.per_epoch
+        starts_by_part = np.array_split(pieces * self.piece_size, self.parts)
         random = np.random.default_rng([self.seed, 2, number])
         stripes = Stripes.deal(self.stripe_count, self.shares, self.noise_chances, random)
         part_states = random.integers(1 << 64, size=(self.parts, 2), dtype=np.uint64)
         tile_states = random.integers(1 << 64, size=(self.stripe_count**2, 2), dtype=np.uint64)
 
         def windows_of(part: int) -> tuple[Array, Array]:
-            return self._windows(starts[part], self.part_size, part_states[part].copy())
+            ids = self._read(starts_by_part[part], self.piece_size)
+            return windows(ids, self.keep, self.window, part_states[part].copy())
 
         return Batch(stripes, *tiled_pairs(windows_of, self.parts, stripes, threads), tile_states)
 
-    def _windows(self, start: int, length: int, state: Array) -> tuple[Array, Array]:
-        """The last parts may begin past the end. They read the last id, which ends a line."""
-        start = min(start, self.size - 1)
-        return windows(self.corpus.ids(start, start + length), self.keep, self.window, state)
+    def _read(self, starts: Array, length: int) -> Array:
+        """The pieces at `starts`, which ascend, each with a line's end after it. The last may be empty."""
+        first = min(starts[0], self.size - 1)
+        text = self.corpus.ids(first, starts[-1] + length)
+        ids = np.full((len(starts), length + 1), -1, np.int32)
+        for row, start in zip(ids, starts - first, strict=True):
+            piece = text[start : start + length]
+            row[: len(piece)] = piece
+        return ids.reshape(-1)
 
-    def _estimated_pairs(self, kept_tokens: float) -> float:
-        """Of an epoch, from stretches of the text: short lines give far fewer than the window allows."""
-        state = np.zeros(2, np.uint64)
-        starts = np.linspace(0, self.size, 16, endpoint=False, dtype=np.int64)
-        spans = np.vstack([self._windows(start, SMALLEST_PART, state)[1] for start in starts])
-        return kept_tokens * (np.diff(spans).mean() - 1 if len(spans) else 1)
+    def _pairs_per_token(self) -> float:
+        """From a sample of the text: short lines give far fewer than the window allows."""
+        starts = np.sort(np.random.default_rng(0).integers(self.size, size=128))
+        ids = self._read(starts, PIECE_WINDOWS * self.window)
+        _, spans = windows(ids, self.keep, self.window, np.zeros(2, np.uint64))
+        return max(np.diff(spans).sum() / max(len(spans), 1) - 1, 0.1)
+
+
+def _stripe_count(shares: Array, epoch_pairs: float) -> int:
+    """Stripes make the noise less even. Little text does not average that out, nor needs the threads."""
+    by_text = math.sqrt(epoch_pairs / FEWEST_TILE_PAIRS)
+    by_top_word = 0.4 / shares.max()  # so that no word is most of its stripe
+    most = int(min(MOST_STRIPES, len(shares) / FEWEST_WORDS, by_text, by_top_word))
+    return max(most, math.ceil(len(shares) / MOST_PLACES))

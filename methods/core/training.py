@@ -31,12 +31,10 @@ def run_units(
     context: Context,
     *,
     worst_loss: float = math.inf,
-    gather: Callable[[], None] = lambda: None,
 ) -> None:
     """Call `work(unit)` for each unit in turn. It updates `state`, and returns a summed loss and its weight.
 
-    All that is random in a unit has to follow from its number, so that a resumed run repeats an unbroken
-    one. `gather` brings `state` up to date, if the work is done on a copy.
+    All that is random in a unit has to follow from its number, so that a resumed run repeats an unbroken one.
     """
     run = _Run(name, units, work, state)
     if context.checkpoint and run.restore(context.checkpoint):
@@ -47,7 +45,6 @@ def run_units(
     with progress(f"Training {name}", units, run.units_done) as advance:
         while run.units_done < units:
             run.work_for(interval, advance)
-            gather()
             if context.checkpoint and (run.units_done < units or run.interrupted):
                 start = time.perf_counter()
                 run.save(context.checkpoint)
@@ -60,7 +57,7 @@ def run_units(
         raise HarnessError(f"{name} had nothing to learn from: no line of the corpus kept two known words")
     last_loss = context.curve[-1]
     if last_loss > worst_loss:
-        raise _diverged(name, f"its loss ended at {last_loss:.3g}, far above that of untrained vectors")
+        raise diverged(name, f"its loss ended at {last_loss:.3g}, far above that of untrained vectors")
 
 
 class _Run:
@@ -113,7 +110,7 @@ class _Run:
             while self.units_done < len(self.losses) and not self.interrupted:
                 self.losses[self.units_done] = self.work(self.units_done)
                 if not np.isfinite(self.losses[self.units_done]).all():
-                    raise _diverged(self.name, "its loss is no longer finite")
+                    raise diverged(self.name, "its loss is no longer finite")
                 self.units_done += 1
                 advance(1)
                 if time.perf_counter() >= deadline:
@@ -127,5 +124,5 @@ def _loss_curve(losses: Array) -> list[float]:
     return [float(loss / weight) for loss, weight in points if weight]
 
 
-def _diverged(name: str, symptom: str) -> HarnessError:
+def diverged(name: str, symptom: str) -> HarnessError:
     return HarnessError(f"{name} diverged: {symptom}. Lower learning_rate, or k if it imparts")

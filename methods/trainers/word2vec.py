@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
@@ -35,7 +34,7 @@ class SkipGramSettings(Trainer):
     """Words more frequent than this are subsampled; 0 keeps all."""
     epochs: Epochs = "auto"
     """Passes over the corpus. With auto, a smaller corpus gets more."""
-    learning_rate: float = Field(0.025, gt=0)
+    learning_rate: float = Field(0.025, gt=0, le=1e6)
     """At the start."""
 
     def epochs_on(self, corpus: Corpus, context: Context) -> int:
@@ -54,7 +53,17 @@ class SkipGramSettings(Trainer):
         keep = sampling.keep_probabilities(counts, self.sample)
         noise = sampling.noise_chances(counts, self.ns_exponent)
         epochs = self.epochs_on(corpus, context)
-        return Batches(corpus, counts, keep, noise, self.window, self.dim, epochs, context.seed)
+        return Batches(
+            corpus,
+            counts,
+            keep,
+            noise,
+            window=self.window,
+            dim=self.dim,
+            epochs=epochs,
+            rate=self.learning_rate,
+            seed=context.seed,
+        )
 
 
 class Word2Vec(SkipGramSettings):
@@ -86,10 +95,18 @@ class Word2Vec(SkipGramSettings):
         run = CpuSkipGram(
             batches, *rows, self.dim, self.negative, self.learning_rate, imparting, context.threads
         )
-        worst_loss = 2 * (1 + self.negative) * np.log(2)
+        worst_loss = 2 * (1 + self.negative) * math.log(2)
         run_units(self.name, run.units, run.work, rows, context, worst_loss=worst_loss)
-        if max(rows[0].max(), -1 - rows[0].min()) == fixed_point.LARGEST:
-            context.notes.append(
-                f"{self.name}: coordinates reached their limit of 8. Lower learning_rate or k."
-            )
+        if fixed_point.reaches_limit(rows[0]):
+            self._report_limit(context)
         return fixed_point.to_floats(rows[0], self.dim)
+
+    def _report_limit(self, context: Context) -> None:
+        """The limit keeps the loss of a diverged run finite. A few poles may reach it in a sound one."""
+        from ..core.training import diverged
+
+        symptom = "coordinates reached their limit of 8"
+        starting_loss = math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
+        if context.curve[-1] > 2 * starting_loss:
+            raise diverged(self.name, symptom)
+        context.notes.append(f"{self.name}: {symptom}. Lower learning_rate, or k if it imparts.")

@@ -48,6 +48,10 @@ def to_floats(rows: Array, dim: int) -> Array:
     return np.multiply(rows[:, :dim], 1 / ONE, dtype=np.float32)
 
 
+def reaches_limit(rows: Array) -> bool:
+    return bool(rows.max() >= LARGEST or rows.min() <= -LARGEST)
+
+
 def dither_rows(dim: int) -> Array:
     """Each column has evenly spaced gains from -1 to 1, in an order of its own. The padding has none."""
     levels = (np.arange(DITHER_LEVELS) + 0.5) / DITHER_LEVELS * 2 - 1

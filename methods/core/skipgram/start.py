@@ -11,7 +11,7 @@ from .. import matrices
 from .fixed_point import ONE
 
 WORDS_SHARE = 0.25  # the words' shared vector is this much of the contexts', since cosines see it
-FULL_TRAVEL = 500  # a word's pairs times the rate, from which it starts at unit length
+FULL_TRAVEL = 600  # a word's pairs times the rate, from which it starts at unit length
 SHORTEST = 0.02
 
 

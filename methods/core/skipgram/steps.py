@@ -13,7 +13,7 @@ GROUP_PAIRS = 24
 NOISE_PER_PAIR = 0.9  # times the square root of `negative`
 FLOOR = 0.5
 
-USES = 30  # of a noise word, in full groups
+USES = 30  # of a noise word, counted in full groups
 
 
 class Steps(NamedTuple):
@@ -27,11 +27,13 @@ class Steps(NamedTuple):
     new_noise: float  # noise words that a pair replaces
 
     @classmethod
-    def of(cls, negative: int, rate: float) -> "Steps":
+    def of(cls, negative: int, rate: float, top_share: float) -> "Steps":
+        """Where one word has a large share of the tokens, a noise word's uses would all push it one way."""
+        uses = max(1, USES * (1 - top_share))
         fineness = max(1, rate / USUAL_RATE)
         most_pairs = max(1, int(GROUP_PAIRS / fineness))
         noise_per_pair = min(negative, NOISE_PER_PAIR * math.sqrt(negative) * fineness)
         pairs = np.arange(most_pairs + 1)
         noise = np.minimum(np.ceil(noise_per_pair * np.sqrt(pairs * most_pairs)), negative * pairs)
         rows = 4 * np.ceil((pairs + noise) / 4).astype(np.int64)
-        return cls(rows, FLOOR / fineness * np.sqrt(pairs / most_pairs), noise_per_pair / USES)
+        return cls(rows, FLOOR / fineness * np.sqrt(pairs / most_pairs), noise_per_pair / uses)

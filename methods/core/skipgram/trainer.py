@@ -36,5 +36,5 @@ class CpuSkipGram:
         front = Wavefront.of(self._batches.stripe_count, one_matrix=False)
         progress = np.linspace(unit, unit + 1, self._batches.stripe_count + 1) / self.units
         rates = self._learning_rate * (1 - progress)
-        steps = Steps.of(self._model.negative, rates[0])
+        steps = Steps.of(self._model.negative, rates[0], self._batches.shares.max())
         return front.run(lambda: tile.train(front, batch, self._model, steps, rates), self._threads)

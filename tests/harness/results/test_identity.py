@@ -211,3 +211,12 @@ def test_running_a_setting_first_does_not_hide_that_it_was_tuned(quick, write, b
     config = write("c.toml", "extends = 'starter'\nmethods = [{ method = 'word2vec', tuned = true }]")
     harness.run("all", WS, **quick | {"config": config})
     assert [row["tuned"] for row in boards()[0]["rows"]] == [True]
+
+
+def test_threads_tell_embeddings_apart_only_where_the_bytes_may_differ(quick):
+    def keys(method):
+        runs = [harness.run(method, "none", **quick | {"threads": count}).records[0] for count in (1, 2, 3)]
+        return len({run.embedding_key for run in runs}), "--threads" in runs[-1].arguments
+
+    assert keys("word2vec") == (1, False)
+    assert keys("word2vec+normalize") == (3, True)

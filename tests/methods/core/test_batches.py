@@ -53,12 +53,11 @@ def test_tiles_hold_every_pair_once(parts, count):
 
 
 @pytest.mark.parametrize("epochs", [1, 3, 20])
-def test_an_epochs_groups_hold_each_neighbour_but_where_parts_meet(lee, epochs):
+def test_an_epochs_groups_hold_each_neighbour_but_where_pieces_meet(lee, epochs):
     corpus = Corpus.find([str(lee)])
     counts = corpus.counts()
-    batches = Batches(
-        corpus, counts, np.ones(len(counts), np.float32), counts / counts.sum(), 1, 8, epochs, 1
-    )
+    keep, chances = np.ones(len(counts), np.float32), counts / counts.sum()
+    batches = Batches(corpus, counts, keep, chances, window=1, dim=8, epochs=epochs, rate=0.025, seed=1)
     batches.stripe_count = 3
     found = Counter()
     for number in range(batches.per_epoch):
@@ -69,7 +68,7 @@ def test_an_epochs_groups_hold_each_neighbour_but_where_parts_meet(lee, epochs):
             found.update((word, each) for word, first, size in groups for each in near[first : first + size])
 
     ids = corpus.ids(0, len(corpus))
-    meet = [(ids[at - 1], ids[at]) for at in range(1, len(ids)) if at % batches.part_size]
+    meet = [(ids[at - 1], ids[at]) for at in range(1, len(ids)) if at % batches.piece_size]
     neighbours = [pair for pair in meet if min(pair) >= 0]
     assert found == Counter(neighbours) + Counter((b, a) for a, b in neighbours)
 

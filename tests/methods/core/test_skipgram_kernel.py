@@ -94,7 +94,7 @@ def test_the_expected_update_is_skipgrams_gradient(dim, negative, pairs):
         batch = Batch(
             stripes, listed, np.array([0, pairs]), random.integers(1 << 64, size=(1, 2), dtype=np.uint64)
         )
-        tile.train(Wavefront.of(1, False), batch, model, Steps.of(negative, rate), np.full(2, rate))
+        tile.train(Wavefront.of(1, False), batch, model, Steps.of(negative, rate, 0), np.full(2, rate))
         moved = np.array([model.words - fixed(words), model.contexts - fixed(contexts)])
         found += moved[:, :, :dim] / ONE / rate / repeats
     assert np.linalg.norm(found - expected) < 0.05 * np.linalg.norm(expected)

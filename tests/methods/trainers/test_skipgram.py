@@ -66,24 +66,52 @@ def test_quality_on_prose_is_gensims(values):
     assert values(Word2Vec(**settings).train(corpus, Context()), task)["spearman"] > peer - 5
 
 
-@pytest.mark.parametrize(
-    "changed", [{}, {"ns_exponent": -0.5}, {"learning_rate": 0.2}, {"learning_rate": 0.01, "epochs": 15}]
-)
-def test_rare_items_in_pairs_find_their_category_as_with_gensim(write, changed):
-    random = np.random.default_rng(0)
-    zipf = 1 / np.arange(1, 201)
-    categories, items = random.integers(10, size=30_000), random.choice(200, (30_000, 2), p=zipf / zipf.sum())
-    lines = (f"c{category}i{a} c{category}i{b}" for category, (a, b) in zip(categories, items, strict=True))
-    corpus = Corpus.find([str(write("pairs.txt", "\n".join(lines)))])
+def baskets(size, lines, shops=1):
+    """Item `c3s0i7` is of category 3 in shop 0. Shops share no item, and follow one another in the file."""
+    random, zipf = np.random.default_rng(0), 1 / np.arange(1, 1 + 200 // shops)
+    for shop in np.sort(random.integers(shops, size=lines)):
+        kinds = np.where(random.random(size) < 0.8, random.integers(10), random.integers(10, size=size))
+        items = random.choice(len(zipf), size, p=zipf / zipf.sum())
+        yield [f"c{kind}s{shop}i{item}" for kind, item in zip(kinds, items, strict=True)]
+
+
+SHAPES = {
+    "pairs": (lambda: baskets(2, 100_000), {}),
+    "rare noise words": (lambda: baskets(4, 15_000), {"ns_exponent": -0.5}),
+    "a high rate": (lambda: baskets(4, 15_000), {"learning_rate": 0.2}),
+    "separate communities": (lambda: baskets(6, 12_000, shops=8), {}),
+    "repeated items": (lambda: (np.repeat(line, 4) for line in baskets(4, 5_000)), {}),
+    "one dominant token": (
+        lambda: ([f"{item} pad pad" for item in line] for line in baskets(6, 5_000)),
+        {"sample": 0},
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_items_find_their_category_as_with_gensim(write, shape):
+    lines, changed = SHAPES[shape]
+    corpus = Corpus.find([str(write("baskets.txt", "\n".join(map(" ".join, lines()))))])
+    settings = {"dim": 32, "window": 5, "negative": 5, "sample": 1e-3, "epochs": 5} | changed
 
     def purity(kind):
-        embedding = kind(**{"dim": 32, "negative": 5, "sample": 1e-3, "epochs": 5} | changed).train(
-            corpus, Context()
-        )
-        rows, own = unit_rows(embedding.vectors), np.array([word[1] for word in embedding.words])
+        embedding = kind(**settings).train(corpus, Context())
+        rows, own = unit_rows(embedding.vectors), np.array([word[:4] for word in embedding.words])
         return 100 * np.mean(own[np.argsort(rows @ rows.T)[:, -6:-1]] == own[:, None])
 
-    assert purity(Word2Vec) > max(purity(Gensim) - 2, 25)  # chance is 10
+    ours, peer = purity(Word2Vec), purity(Gensim)
+    assert ours > max(peer - 2, 25)  # chance is at most 10
+
+
+def test_a_single_short_line_trains(write):
+    corpus = Corpus.find([str(write("line.txt", "a b c"))])
+    assert len(Word2Vec(dim=4, sample=0, min_count=1, epochs=1).train(corpus, Context()).words) == 3
+
+
+def test_a_run_says_when_coordinates_reach_their_limit(corpus):
+    for k, is_noted in (1, False), (300, True):
+        BiImp(**SMALL, concepts="starter", k=k).train(corpus, context := Context())
+        assert ("reached their limit" in " ".join(context.notes)) == is_noted
 
 
 def test_the_exponent_reaches_both_trainers(corpus):
