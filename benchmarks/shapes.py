@@ -72,11 +72,13 @@ class Shape(NamedTuple):
         return corpus
 
     def ours(self, folder, seed, threads):
+        """The result without centring, as gensim's is, and the scores with it."""
         corpus, context = self.corpus(folder), Context(seed, threads)
         warm_up = Word2Vec(**self.settings | {"dim": 8, "epochs": 1})
         warm_up.train(Corpus.find(["starter"]), context)
-        seconds, embedding = timed(lambda: Word2Vec(**self.settings).train(corpus, context))
-        return Result(self.score(embedding), seconds)
+        seconds, raw = timed(lambda: Word2Vec(**self.settings, centre=False).train(corpus, context))
+        centred = raw.with_vectors(raw.vectors - raw.vectors.mean(axis=0))
+        return Result(self.score(raw), seconds), self.score(centred)
 
     def gensim(self, folder, seed, threads):
         """The result that `folder` keeps, or else a new one, which it then keeps."""
@@ -154,15 +156,16 @@ def compare(name, folder, seed, threads):
     mark = "†" * peer.kept
     cells = [name, measure, f"{peer.scores[measure]:.1f}"]
     try:
-        ours = SHAPES[name].ours(folder, seed, threads)
+        ours, centred = SHAPES[name].ours(folder, seed, threads)
     except Exception:  # the other shapes are still worth running
         traceback.print_exc()
         ours = None
-        cells += ["failed", "", f"{peer.seconds:.3g} s{mark}", "", ""]
+        cells += ["failed", "", "", f"{peer.seconds:.3g} s{mark}", "", ""]
     else:
         cells += [
             f"{ours.scores[measure]:.1f}",
             f"{ours.scores[measure] - peer.scores[measure]:+.1f}",
+            f"{centred[measure]:.1f}",
             f"{peer.seconds:.3g} s{mark}",
             f"{peer.seconds / ours.seconds:.1f}x{mark}",
             "; ".join(f"{other} {peer.scores[other]:.1f}, {ours.scores[other]:.1f}" for other in others),
@@ -183,8 +186,8 @@ if __name__ == "__main__":
     print(f"{platform.machine()}, threads: {arguments.threads}, seed: {arguments.seed}")
     if arguments.keep:
         print("† gensim's seconds are from another run, so the ratio is only a guide.")
-    print("\n| Shape | Measure | gensim | Ours | Gap | gensim's time | Ratio | Development: gensim, ours |")
-    print("|---|---|--:|--:|--:|--:|--:|---|", flush=True)
+    print("\n| Shape | Measure | gensim | Ours | Gap | Centred | gensim's time | Ratio | Development sets |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as temporary, threadpool_limits(arguments.threads):
         folder = (arguments.keep or Path(temporary)).absolute()
         folder.mkdir(parents=True, exist_ok=True)

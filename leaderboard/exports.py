@@ -52,6 +52,7 @@ def as_markdown_page(rankings: Sequence[Ranking]) -> str:
         parts += [f"## {as_markdown(ranking.board.title)}\n", f"{about.strip()}\n"]
         lines = [_markdown_cells(standing, ranking.families) for standing in ranking.standings]
         parts.append(markdown_table(list(lines[0]), [list(line.values()) for line in lines], left=2))
+        parts += [as_markdown(note) + "\n" for note in _methods_notes(ranking.standings)]
         for standing in ranking.standings:
             if standing.remedy and not ranking.board.earlier:
                 label, remedy = as_markdown(standing.row.label), as_markdown(standing.remedy)
@@ -59,6 +60,15 @@ def as_markdown_page(rankings: Sequence[Ranking]) -> str:
             if note := left_out_text(standing, ranking.board):
                 parts.append(as_markdown(f"{standing.row.label}: {note}") + "\n")
     return "\n".join(parts)
+
+
+def _methods_notes(standings: Sequence[Standing]) -> list[str]:
+    """What methods said of their vectors, each note once, after the rows that it concerns."""
+    labels: dict[str, list[str]] = {}
+    for standing in standings:
+        for note in standing.row.first.embedding.notes:
+            labels.setdefault(note, []).append(standing.row.label)
+    return [f"{'; '.join(rows)}: {note}" for note, rows in labels.items()]
 
 
 def _markdown_cells(standing: Standing, families: Sequence[str]) -> dict[str, str]:
@@ -104,6 +114,7 @@ def describe_row(standing: Standing, board: Board, details: bool) -> dict[str, A
         "label": row.label,
         "method": record.method,
         "params": record.params,
+        "notes": record.embedding.notes,
         "command": board.command(row),
         "run_ids": [each.run_id for each in row.records],
         "seeds": row.seeds,

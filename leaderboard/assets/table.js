@@ -71,6 +71,7 @@ function details(row, span) {
   const facts = `${whole(row.words)} words. Seeds: ${row.seeds.join(", ")}. MLflow runs: ${row.run_ids.join(", ")}.`;
   const notes = [
     facts,
+    ...row.notes.map((note) => `Note: ${note}`),
     row.seeds_left_out,
     row.seed_match === null ? "" : `From seed to seed, its dimensions share ${whole(row.seed_match)}% of their top words.`,
     row.tied_with.length ? `It cannot be told apart from: ${row.tied_with.join("; ")}.` : "",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
@@ -42,7 +43,7 @@ class SkipGramSettings(Trainer):
             return self.epochs
         tokens = int(corpus.counts().sum())
         epochs = automatic_epochs(tokens)
-        context.notes.append(f"{self.name} trained for {epochs} epochs, as {tokens:,} tokens call for.")
+        context.notes.append(f"epochs=auto chose {epochs} epochs for {tokens:,} tokens.")
         return epochs
 
     def batches(self, corpus: Corpus, context: Context) -> "Batches":
@@ -67,13 +68,16 @@ class SkipGramSettings(Trainer):
 
 
 class Word2Vec(SkipGramSettings):
-    """Skip-gram with negative sampling."""
+    """Skip-gram with negative sampling, centred afterwards."""
 
     name = "word2vec"
     citation = "Mikolov, Sutskever, Chen, Corrado & Dean 2013"
     version = 2
     same_on_any_threads = True
     space = {"learning_rate": Range(0.01, 0.1, log=True), "window": Range(2, 12)}
+
+    centre: bool = True
+    """Subtract the mean vector after training, which the papers do not. It otherwise raises every cosine."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
@@ -99,7 +103,11 @@ class Word2Vec(SkipGramSettings):
         run_units(self.name, run.units, run.work, rows, context, worst_loss=worst_loss)
         if fixed_point.reaches_limit(rows[0]):
             self._report_limit(context)
-        return fixed_point.to_floats(rows[0], self.dim)
+        vectors = fixed_point.to_floats(rows[0], self.dim)
+        if self.centre and len(vectors) > 1:
+            vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+            context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
+        return vectors
 
     def _report_limit(self, context: Context) -> None:
         """The limit keeps the loss of a diverged run finite. A few poles may reach it in a sound one."""
@@ -109,4 +117,4 @@ class Word2Vec(SkipGramSettings):
         starting_loss = math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
         if context.curve[-1] > 2 * starting_loss:
             raise diverged(self.name, symptom)
-        context.notes.append(f"{self.name}: {symptom}. Lower learning_rate, or k if it imparts.")
+        context.notes.append(f"{symptom}. Lower learning_rate, or k if it imparts.")

@@ -7,8 +7,9 @@ import numpy as np
 
 from harness.embedding import Array
 
-# At the usual rate or below it. Above it, all three are finer in proportion, so that no step is longer.
-USUAL_RATE = 0.025
+# Above these, the next three are finer, so that no step moves a score further. More noise words make the
+# shared vector of the contexts longer.
+USUAL_RATE, USUAL_NEGATIVE = 0.025, 25
 GROUP_PAIRS = 24
 NOISE_PER_PAIR = 0.9  # times the square root of `negative`
 FLOOR = 0.5
@@ -30,7 +31,7 @@ class Steps(NamedTuple):
     def of(cls, negative: int, rate: float, top_share: float) -> "Steps":
         """Where one word has a large share of the tokens, a noise word's uses would all push it one way."""
         uses = max(1, USES * (1 - top_share))
-        fineness = max(1, rate / USUAL_RATE)
+        fineness = max(1, rate / USUAL_RATE) * max(1, math.log(negative, USUAL_NEGATIVE) ** 2)
         most_pairs = max(1, int(GROUP_PAIRS / fineness))
         noise_per_pair = min(negative, NOISE_PER_PAIR * math.sqrt(negative) * fineness)
         pairs = np.arange(most_pairs + 1)

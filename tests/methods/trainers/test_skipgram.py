@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -99,8 +100,17 @@ def test_items_find_their_category_as_with_gensim(write, shape):
         rows, own = unit_rows(embedding.vectors), np.array([word[:4] for word in embedding.words])
         return 100 * np.mean(own[np.argsort(rows @ rows.T)[:, -6:-1]] == own[:, None])
 
-    ours, peer = purity(Word2Vec), purity(Gensim)
+    ours, peer = purity(partial(Word2Vec, centre=False)), purity(Gensim)
     assert ours > max(peer - 2, 25)  # chance is at most 10
+
+
+def test_centring_is_all_that_follows_training_and_keeps_each_poles_order(corpus):
+    settings = SMALL | {"concepts": "starter"}
+    raw = BiImp(**settings, centre=False).train(corpus, plain := Context()).vectors
+    centred = BiImp(**settings).train(corpus, context := Context()).vectors
+    assert np.allclose(centred, raw - raw.mean(axis=0), atol=1e-5) and np.abs(raw.mean(axis=0)).max() > 0.1
+    assert np.array_equal(np.argsort(centred, axis=0, stable=True), np.argsort(raw, axis=0, stable=True))
+    assert ["mean vector" in " ".join(each.notes) for each in (plain, context)] == [False, True]
 
 
 def test_a_single_short_line_trains(write):
