@@ -113,3 +113,10 @@ def test_inspect_shows_the_same_in_the_terminal(site, cli):
     assert "0-" in by_concept and "*" in by_concept
     by_word = cli("inspect", own.run_id[:8], "--word", "police", "--top", 16, "--out", out).stdout
     assert "</script><b>=1+1\\x1b[31m[bold]" in by_word and "(inferred)" in by_word
+
+
+def test_the_board_says_which_rows_are_centred(quick):
+    harness.run("word2vec,random", "similarity/starter-ws", **quick)
+    page = (quick["out"] / "leaderboard/leaderboard.md").read_text()
+    (line,) = (line for line in page.splitlines() if "mean vector" in line)
+    assert line.startswith("word2vec") and "random" not in line

@@ -48,7 +48,8 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
     )
     assert first.vectors.tobytes() == second.vectors.tobytes() and first.words == base.words
     assert np.isfinite(first.vectors).all() and first.vectors.std() > 0 and not first.vectors.flags.writeable
-    assert first.norms.all()
+    may_be_zero = (base.vectors <= 0).all(axis=1) if name == "binary" else False  # its rule leaves no bit set
+    assert np.all((first.norms > 0) | may_be_zero)
     outline = method.outline(small(BiImpHybrid).outline(None))
     assert outline.dim in (None, first.dim) and all(pole.dim < first.dim for pole in first.labels)
     assert not any(map(concepts.is_held_out, first.taught - set(gender.lists("starter").specific)))

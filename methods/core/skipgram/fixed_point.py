@@ -36,7 +36,7 @@ ONE = 1 << 12  # as a coordinate
 GAIN_ONE = 1 << 15
 LARGEST = (1 << 15) - 1
 LEAST_GAIN = 16  # the dither for a smaller one would drown the row
-DITHER_LEVELS = 16
+DITHER_LEVELS = 64
 
 SHORTS = ir.VectorType(ir.IntType(16), 2 * LANES)
 WIDENED = ir.VectorType(INT32, 2 * LANES)
@@ -79,7 +79,7 @@ def copy_dithered(row: int, dither: int, least_gain: int, size: int, scratch: in
     """Put into `scratch` a row of dither, then `row` with it added.
 
     Times the least gain, the dither spans one step of a coordinate. Products are then rounded up or down
-    at random, without the bias that would add up over a frequent word's millions of updates.
+    at random, which leaves a 64th of the bias that adds up over a frequent word's many updates.
     """
     width = _repeated(GAIN_ONE // (2 * least_gain))
     for at in range(0, size, VECTOR_BYTES):

@@ -101,7 +101,7 @@ def test_twenty_kills_lose_nothing(grid, expected, tmp_path):
     heavy = [
         "mlflow.store.tracking.sqlalchemy_store",
         "harness.api",
-        "harness.methods.core.skipgram",
+        "harness.methods.core.skipgram.trainer",
         "scipy.linalg",
     ]
     spawner.set_forkserver_preload(heavy)

@@ -88,7 +88,7 @@ def test_validation_recall_ignores_held_out_words(trained, values):
 
 
 def test_the_defaults_stay_unless_a_trial_is_better_beyond_noise(quick, monkeypatch, boards):
-    quick["set"] = {"dim": 32, "epochs": 3}
+    quick["set"] = {"dim": 32, "epochs": 2, "window": 3, "negative": 5}
     del quick["corpus"]
     monkeypatch.setattr(BiImp, "space", {"k": Range(0.099, 0.101)})
     alike = harness.tune("biimp", 3, WS, budget=50, **quick)

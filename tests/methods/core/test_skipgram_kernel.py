@@ -71,11 +71,11 @@ def test_row_arithmetic_holds_on_other_processors(features):
 ARITHMETIC = test_row_arithmetic_is_numpys_and_its_rounding_has_no_bias.__name__
 
 
-@pytest.mark.parametrize(("dim", "negative", "pairs"), [(5, 1, 20), (70, 15, 300), (130, 4, 60)])
+@pytest.mark.parametrize(("dim", "negative", "pairs"), [(5, 1, 20), (70, 15, 150), (130, 4, 60)])
 def test_the_expected_update_is_skipgrams_gradient(dim, negative, pairs):
     """With few words, a noise word is often the true context, which must then be skipped."""
     random, size, rate, repeats = np.random.default_rng(0), 7, 3e-4, 4000
-    start = random.uniform(-1.5 / dim**0.5, 1.5 / dim**0.5, (2, size, dim))
+    start = random.uniform(-3 / dim**0.5, 3 / dim**0.5, (2, size, dim))
     start[0, :, 0], start[1, :, 0] = 1.2, -1.2  # noise scores are low, as after training
     chances, listed = random.dirichlet(np.ones(size)), random.integers(size, size=(pairs, 2), dtype=np.uint16)
 

@@ -61,7 +61,7 @@ def test_the_push_descends_the_penalty_on_both_poles(value, sign):
 
 def test_quality_on_prose_is_gensims(values):
     corpus, task = Corpus.find(["starter"]), registry.tasks()["similarity/starter-ws"]
-    settings = {"dim": 32, "epochs": 10, "window": 5, "negative": 5, "sample": 1e-3}
+    settings = {"dim": 32, "epochs": 10, "window": 4, "negative": 2, "sample": 1e-3}
     peer = values(Gensim(**settings).train(corpus, Context()), task)["spearman"]
     assert peer > 25
     assert values(Word2Vec(**settings).train(corpus, Context()), task)["spearman"] > peer - 5

@@ -71,4 +71,4 @@ def test_trained_vectors_beat_noise(trained, noise, honest_starter):
 def test_a_memorised_lexicon_does_fool_the_unranked_recall(trained, values):
     task = registry.tasks()["interpretability/starter-concepts"]
     cheat = disguised(trained, "WordNet memorised, claiming holdout", "starter")
-    assert values(cheat, task)["concept_recall"] > values(trained, task)["concept_recall"] + 10
+    assert values(cheat, task)["concept_recall"] > 2 * values(trained, task)["concept_recall"]
