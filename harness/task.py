@@ -3,14 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
 from .embedding import Embedding
 from .scores import Absent, Picture, Scale, Score
 
-Suite = Literal["starter", "standard"]
+Suite = str  # the tasks that `--task all` means: one of ENGLISH_SUITES, or a language's code
+ENGLISH_SUITES = ("starter", "standard")
 Findings = Iterator[Score | Absent | Picture | str]  # a string is a note for the user
 
 QUALITY = ("similarity", "analogy", "classification", "categorization")  # the families that make it up

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,8 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..runtime.terminal import progress
+from .reading import Reading
+from .rule import TokenRule
 from .text import find_files, read_prose
 
 if TYPE_CHECKING:
@@ -30,13 +32,22 @@ class Corpus:
     name: str
     checksum: str
     files: Mapping[Path, inputs.Stamp]  # as they were when they were hashed
+    rule: TokenRule
+    reading: Reading
 
     @classmethod
-    def find(cls, names: Sequence[str]) -> "Corpus":
+    def find(
+        cls, names: Sequence[str], rule: TokenRule | None = None, reading: Reading | None = None
+    ) -> "Corpus":
+        """Its checksum covers the files' content, and the rule and the reading unless they are the usual."""
+        rule, reading = rule or TokenRule(), reading or Reading()
         files = {file: inputs.stamp(file) for file in find_files(names)}
         sums = [cache.checksum(file) for file in files]
         name = ", ".join(Path(name).absolute().name for name in names[:3]) + (", ..." if names[3:] else "")
-        return cls(name, sums[0] if len(sums) == 1 else cache.key(sums), files)
+        checksum = sums[0] if len(sums) == 1 else cache.key(sums)
+        if (rule, reading) != (TokenRule(), Reading()):
+            checksum = cache.key(checksum, astuple(rule), astuple(reading))
+        return cls(name, checksum, files, rule, reading)
 
     @cached_property
     def folder(self) -> Path:

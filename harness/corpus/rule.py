@@ -1,11 +1,19 @@
 """What a token is: a letter or digit and the letters, digits and marks that follow it."""
 
 import unicodedata
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 # Unicode's general categories, by their first letter.
 STARTS_A_TOKEN, CONTINUES_A_TOKEN = "LN", "M"
+
+
+@dataclass(frozen=True)
+class TokenRule:
+    tokens: str = "words"  # words, spaces, or a regular expression that matches one token
+    keep_case: bool = False
+    language: str = ""  # its code, unless it is English
 
 
 def normal_form(text: str) -> str:

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -12,7 +12,6 @@ from ..errors import InputError, unknown
 from ..io.files import read_text
 from ..io.inputs import anchor
 from ..runtime.threads import usable_cores
-from ..task import Suite
 from .settings import Layer, explain
 
 NAMED = Path(str(files("harness.configs") / "starter.toml")).parent
@@ -75,7 +74,7 @@ class ConfigFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     extends: str = ""
-    suite: Suite = "standard"
+    suite: Literal["starter", "standard"] = "standard"
     methods: Annotated[list[MethodEntry], BeforeValidator(_as_entries)] = []
     tasks: Annotated[list[str], BeforeValidator(_as_texts)] = []
     corpus: Annotated[list[Name], BeforeValidator(_as_texts)] = []
