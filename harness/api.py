@@ -10,6 +10,7 @@ from harness.leaderboard import refresh as refresh_leaderboard
 from .pipeline import config as configs
 from .pipeline import rescoring, runner, steps
 from .pipeline.config import Options
+from .pipeline.language import refuse_foreign_vectors
 from .pipeline.plan import make_plan
 from .pipeline.selection import select_tasks
 from .results import lookup
@@ -73,10 +74,15 @@ def evaluate(
     *,
     config: str | Path = "standard",
     set: dict[str, Any] | None = None,
+    language: str | None = None,
 ) -> Report:
     """Score a path, gensim's `KeyedVectors`, an `Embedding` or a (words, array) pair. Nothing is logged."""
-    selection = select_tasks(tasks, configs.load(config, has_input=True), configs.settings_of({"set": set}))
+    chosen = configs.load(config, has_input=True)
+    chosen.language = configs.checked({"language": language}).language or chosen.language
+    selection = select_tasks(tasks, chosen, configs.settings_of({"set": set}))
     embedding, notes = as_embedding(vectors)
+    if chosen.language is None:
+        refuse_foreign_vectors(embedding, [ready.task for ready in selection.ready])
     start = time.perf_counter()
     results = []
     with progress("Scoring", len(selection.ready)) as advance:

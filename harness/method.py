@@ -59,6 +59,10 @@ class Method(BaseModel):
         """The data that it reads, as `sources.fetch` names it. Its content is part of the identity."""
         return []
 
+    def needs_english(self) -> str | None:
+        """What ties it to English, and the way out: the rest of a sentence that starts with its name."""
+        return "has English word lists" if any(isinstance(file, str) for file in self.files()) else None
+
     def shared_versions(self) -> dict[str, int]:
         """The `VERSION` of each piece of shared code that its result depends on, by name."""
         return {}
@@ -86,9 +90,9 @@ class Trainer(Method):
     min_count: int = Field(5, ge=1)
     """Rarer words are left out."""
 
-    def prepare(self, corpus: Corpus) -> None:
-        """Tokenise the corpus. Raises `InputError` if it leaves nothing to train on."""
-        corpus.counts(self.min_count)
+    def prepare(self, corpus: Corpus) -> str:
+        """Tokenise the corpus, and say what it holds. Raises `InputError` if that is nothing to train on."""
+        return corpus.summary(self.min_count)
 
     @abstractmethod
     def train(self, corpus: Corpus, context: Context) -> Embedding: ...

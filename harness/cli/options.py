@@ -19,14 +19,25 @@ Tasks = Annotated[
     list[str] | None, Option(help="Families, family/dataset, family:FILE, globs, all (the default) or none.")
 ]
 Config = Annotated[str | None, Option(help="starter, standard, paper, ci, or a TOML file.")]
-Corpus = Annotated[list[str] | None, Option(help="A text file, folder or glob. Repeat for more.")]
+Corpus = Annotated[
+    list[str] | None, Option(help="Text, a table, JSON, XML or a zip; a folder or glob. Repeat for more.")
+]
 Vectors = Annotated[str | None, Option(help="Vectors to score or transform: a file, or hf:NAME.")]
 Set = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A parameter: k=0.2, or glove.epochs=50.")]
 Seeds = Annotated[list[str] | None, Option(help="One or more, comma-separated.")]
-Threads = Annotated[
-    int | None, Option(help="All cores by default. With 1, a seed always gives the same bytes.")
-]
+Threads = Annotated[int | None, Option(help="All cores by default.")]
 Vocabulary = Annotated[str | None, Option(help="Score only these words: a file of them, or common.")]
+Language = Annotated[
+    str | None,
+    Option(metavar="CODE", help="The text's, such as de. It chooses the case rules and the tasks."),
+]
+Tokens = Annotated[
+    str | None,
+    Option(help="words (the default), spaces for ready-made tokens, or a regular expression for one."),
+]
+KeepCase = Annotated[bool | None, Option("--keep-case", help="Do not turn the corpus into lower case.")]
+Column = Annotated[str | None, Option(metavar="NAME", help="The corpus's column or key that holds the text.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus's, such as cp1252.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 Out = Annotated[str, Option(help="The folder of the MLflow store and the leaderboard.")]
 Save = Annotated[str | None, Option(help="Write the vectors: .bin, .txt, .kv, or .emb to keep everything.")]

@@ -85,6 +85,8 @@ def remarks(report: "Report") -> None:
         say(note, "dim")
     for each in report.unavailable:
         say(f"Unavailable: {each['task']}: {each['reason']}", "yellow")
+    for each in report.left_out:
+        say(f"Left out: {each['method']}: {each['reason']}.", "yellow")
     for each in report.failed:
         seed = "" if each["seed"] is None else f", seed {each['seed']}"
         say(f"Failed: {each['method']}{seed}: {each['reason']}", "red")

@@ -30,3 +30,12 @@ def arguments_for(
     if threads and depends_on_threads(steps):
         words += ["--threads", str(threads)]
     return words
+
+
+def text_arguments(config: Config, reads_corpus: bool) -> list[str]:
+    words = []
+    for key, value in config.text_options.items():
+        if reads_corpus or key == "language":
+            option = "--" + key.replace("_", "-")
+            words += [option] if value is True else [option, value]
+    return words

@@ -1,5 +1,6 @@
 """Typed configs, from a named or a user's TOML file, and the request that a command makes of one."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -8,14 +9,17 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from ..corpus.language import ENGLISH
 from ..errors import InputError, unknown
 from ..io.files import read_text
 from ..io.inputs import anchor
 from ..runtime.threads import usable_cores
+from ..task import Suite
 from .settings import Layer, explain
 
 NAMED = Path(str(files("harness.configs") / "starter.toml")).parent
 COMMON = "common"  # as --vocabulary: the words that all rows share
+TEXT_OPTIONS = "language", "tokens", "keep_case", "column", "encoding"
 
 
 def names_in(value: Any) -> list[Any]:
@@ -36,6 +40,14 @@ def _as_texts(value: Any) -> list[str]:
 
 def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
+
+
+def _language_code(value: Any) -> str:
+    """`pt-BR` and `de_DE.UTF-8` name a language too."""
+    code = re.split(r"[-_]", str(value).strip().lower())[0]
+    if not re.fullmatch(r"[a-z]{2}|yue", code):
+        raise ValueError("give the two-letter code of ISO 639-1, such as de for German")
+    return code
 
 
 def _flat(table: Any) -> Any:
@@ -80,6 +92,11 @@ class ConfigFile(BaseModel):
     corpus: Annotated[list[Name], BeforeValidator(_as_texts)] = []
     vectors: Name | None = None
     vocabulary: Name | None = None
+    language: Annotated[str, BeforeValidator(_language_code)] | None = None
+    tokens: Name = "words"
+    keep_case: bool = False
+    column: Name | None = None
+    encoding: Name | None = None
     seeds: Seeds = [1]
     threads: int | None = Field(default=None, ge=1, le=1024)
     checkpoint_seconds: float = Field(default=60, ge=0)
@@ -97,6 +114,20 @@ class Config(ConfigFile):
     folders: dict[str, Path | None] = {}  # for each key, the folder of the user's file that gave it
     corpus_named: bool = False
 
+    @property
+    def foreign_language(self) -> str:
+        return "" if self.language in (None, ENGLISH) else str(self.language)
+
+    @property
+    def task_suite(self) -> Suite:
+        return self.foreign_language or self.suite
+
+    @property
+    def text_options(self) -> dict[str, Any]:
+        """Those that say what the input is, where they are not at their defaults."""
+        values = {key: getattr(self, key) for key in TEXT_OPTIONS}
+        return {key: value for key, value in values.items() if value != ConfigFile.model_fields[key].default}
+
 
 class Options(TypedDict, total=False):
     """The command line's options, as the Python API takes them."""
@@ -108,6 +139,11 @@ class Options(TypedDict, total=False):
     seed: int | str | Sequence[int] | None
     threads: int | None
     vocabulary: str | Path | None
+    language: str | None
+    tokens: str | None
+    keep_case: bool | None
+    column: str | None
+    encoding: str | None
     out: str | Path | None
     scheduler: str | None
 
@@ -175,6 +211,13 @@ def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:
     return anchored
 
 
+def checked(given: Mapping[str, Any]) -> ConfigFile:
+    try:
+        return ConfigFile.model_validate(given)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
 def resolve(options: Options) -> Config:
     """The config that `options` name or imply, with the options laid over it. `set` is left to the plan."""
     if strange := options.keys() - Options.__annotations__.keys():
@@ -182,17 +225,13 @@ def resolve(options: Options) -> Config:
     for name, value in options.items():
         if name != "set" and value in ("", [], ()):
             raise InputError(f"--{name} is empty")
-    keys = {"corpus": "corpus", "vectors": "vectors", "vocabulary": "vocabulary", "threads": "threads"}
+    keys = {key: key for key in ("corpus", "vectors", "vocabulary", "threads", *TEXT_OPTIONS)}
     keys["seeds"] = "seed"
     given = {key: value for key, option in keys.items() if (value := options.get(option)) is not None}
-    try:
-        checked = ConfigFile.model_validate(given)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
-
-    has_input = bool(checked.corpus or checked.vectors)
+    valid = checked(given)
+    has_input = bool(valid.corpus or valid.vectors)
     config = load(options.get("config") or ("standard" if has_input else "starter"), has_input)
-    config = config.model_copy(update=_anchored({key: getattr(checked, key) for key in given}, Path()))
+    config = config.model_copy(update=_anchored({key: getattr(valid, key) for key in given}, Path()))
     config.corpus_named = config.corpus_named or "corpus" in given
     config.threads = config.threads or usable_cores()
     if "seeds" in given:

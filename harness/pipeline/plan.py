@@ -9,11 +9,14 @@ from pathlib import Path
 
 from .. import registry
 from ..corpus import Corpus
+from ..corpus.reading import Reading
+from ..corpus.rule import TokenRule
 from ..errors import InputError, Unavailable, unknown
 from ..io.outputs import check_out
 from ..method import EmbeddingSchema, Method, Trainer
 from ..vectors import VectorFile
-from .arguments import arguments_for, named_base
+from . import language
+from .arguments import arguments_for, named_base, text_arguments
 from .config import COMMON, Config, MethodEntry, Options, names_in, resolve, settings_of
 from .data import Data
 from .job import Job
@@ -33,6 +36,7 @@ class Plan:
     selection: Selection
     vocabulary: list[str] | None  # the words of --vocabulary's file
     skipped: dict[str, str]  # methods whose data cannot be had, and why
+    english_only: dict[str, str]  # methods that are left out for the text's language, and why
 
     def input_files(self) -> Iterator[Path]:
         yield from self.config.files
@@ -57,22 +61,41 @@ def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], opt
     planner.check_size(entries)
     jobs: dict[str, Job] = {}
     skipped: dict[str, str] = {}
+    english_only: dict[str, str] = {}
     for entry, chain in zip(entries, chains, strict=True):
         planner.source_of(chain)  # without it there is nothing to do, so it is no reason to skip
+        if config.foreign_language and (needs := planner.english_needs(entry, chain)):
+            english_only[entry.method] = needs
+            continue
         try:
             for job in planner.jobs(entry, chain):
                 jobs.setdefault(job.key(), job)
         except Unavailable as error:
             skipped[entry.method] = str(error)
-    if config.vectors and all(job.trained for job in jobs.values()) and not skipped:
-        raise InputError(f"every method here trains its own vectors, so nothing would read {config.vectors}")
-    if options.get("corpus") and not any(job.trained for job in jobs.values()) and not skipped:
-        raise InputError(f"no method here trains, so nothing would read {config.corpus[0]}")
+    if english_only and not (jobs or skipped):
+        raise InputError(f"--language {config.language}: {next(iter(english_only.values()))}")
+    if not (skipped or english_only):
+        _refuse_unread_inputs(list(jobs.values()), config, options)
 
+    if config.foreign_language and not (config.corpus_named or config.vectors):
+        raise InputError(
+            f"--language {config.language}: the built-in corpora are English, so add --corpus PATH"
+        )
     check_out(options.get("out"), {file for job in jobs.values() if job.trained for file in job.source.files})
     selection = select_tasks(task, config, settings)
     vocabulary = None if config.vocabulary in (None, COMMON) else listed_words(Path(str(config.vocabulary)))
-    return Plan(config, list(jobs.values()), selection, vocabulary, skipped)
+    return Plan(config, list(jobs.values()), selection, vocabulary, skipped, english_only)
+
+
+def _refuse_unread_inputs(jobs: Sequence[Job], config: Config, options: Options) -> None:
+    if config.vectors and all(job.trained for job in jobs):
+        raise InputError(f"every method here trains its own vectors, so nothing would read {config.vectors}")
+    if any(job.trained for job in jobs):
+        return
+    if options.get("corpus"):
+        raise InputError(f"no method here trains, so nothing would read {config.corpus[0]}")
+    for option in config.text_options.keys() & options.keys() - {"language"}:
+        raise InputError(f"--{option.replace('_', '-')} is for a corpus, but no method here trains")
 
 
 def chain_of(method: str, has_vectors: bool) -> Chain:
@@ -147,10 +170,7 @@ class Planner:
     def jobs(self, entry: MethodEntry, chain: Chain) -> Iterator[Job]:
         config = self.config
         defaults = flatten([configure(kind, config.layers) for kind in chain])
-        own = Layer(entry.set, config.folders.get("methods"))
-        for values in itertools.product(*self.grid.values()):
-            point = Layer(dict(zip(self.grid, values, strict=True)), config.folders.get("grid"))
-            steps = tuple(configure(kind, [*config.layers, own, point, self.settings]) for kind in chain)
+        for steps in self._grid_points(entry, chain):
             source = self.source_of(chain)
             schema = source.schema if isinstance(source, VectorFile) else EmbeddingSchema()
             for step in steps:
@@ -166,11 +186,22 @@ class Planner:
                 checkpoint_seconds=config.checkpoint_seconds,
                 chosen={key: value for key, value in flatten(steps).items() if value != defaults[key]},
                 tuned=entry.tuned,
-                arguments=arguments_for(self._base, entry.method, steps, inputs, config.threads),
-                suite=config.suite,
+                arguments=arguments_for(self._base, entry.method, steps, inputs, config.threads)
+                + text_arguments(config, reads_corpus=isinstance(source, Corpus)),
+                suite=config.task_suite,
             )
             for seed in entry.seeds or config.seeds:
                 yield replace(job, seed=seed)
+
+    def english_needs(self, entry: MethodEntry, chain: Chain) -> str | None:
+        return next(filter(None, map(language.english_needs, self._grid_points(entry, chain))), None)
+
+    def _grid_points(self, entry: MethodEntry, chain: Chain) -> Iterator[tuple[Method, ...]]:
+        config = self.config
+        own = Layer(entry.set, config.folders.get("methods"))
+        for values in itertools.product(*self.grid.values()):
+            point = Layer(dict(zip(self.grid, values, strict=True)), config.folders.get("grid"))
+            yield tuple(configure(kind, [*config.layers, own, point, self.settings]) for kind in chain)
 
     def source_of(self, chain: Chain) -> Corpus | VectorFile:
         return self._corpus if chain and issubclass(chain[0], Trainer) else self._vectors
@@ -179,7 +210,9 @@ class Planner:
     def _corpus(self) -> Corpus:
         if not self.config.corpus:
             raise InputError(f"the config {self.config.name} has no corpus of its own: add --corpus PATH")
-        return Corpus.find(self.config.corpus)
+        config = self.config
+        rule = TokenRule(config.tokens, config.keep_case, config.foreign_language)
+        return Corpus.find(config.corpus, rule, Reading(config.column, config.encoding))
 
     @cached_property
     def _vectors(self) -> VectorFile:

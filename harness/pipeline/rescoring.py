@@ -13,6 +13,7 @@ from ..results.records import Record
 from ..results.report import Report
 from ..results.store import VOCABULARY, Store
 from ..runtime.terminal import say
+from ..task import ENGLISH_SUITES
 from ..vectors import native
 from . import steps, vocabulary
 from .arguments import arguments_for, named_base
@@ -67,7 +68,8 @@ def _rescore(old: Record, store: Store, threads: int, report: Report) -> None:
 def _tasks(record: Record, report: Report) -> list[ReadyTask]:
     """What the run's --task means today. A file that has gone costs only its own task."""
     settings = {key: value for result in record.results for key, value in result.settings.items()}
-    config = Config(suite=record.suite, layers=[Layer(settings, Path.cwd())])
+    suite = {"suite" if record.suite in ENGLISH_SUITES else "language": record.suite}
+    config = Config.model_validate(suite | {"layers": [Layer(settings, Path.cwd())]})
     tasks: dict[str, ReadyTask] = {}
     for name in dict.fromkeys(result.requested_as for result in record.results):
         try:

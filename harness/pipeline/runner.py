@@ -14,13 +14,13 @@ from ..results.report import Report
 from ..results.store import VOCABULARY, Store
 from ..runtime.terminal import say
 from ..vectors import VectorFile, check_target, native, save
-from . import steps, vocabulary
+from . import language, steps, vocabulary
 from .config import COMMON
 from .executors import Executor, executor_for
 from .job import Job
 from .plan import Plan
 from .reuse import EarlierRuns
-from .selection import Selection
+from .selection import ReadyTask, Selection
 
 TINY_CORPUS = (
     "The starter corpus is tiny (half a million tokens), so these scores only show that things work. "
@@ -48,11 +48,17 @@ def open_report(selection: Selection) -> Report:
     return Report(unavailable=unavailable, exit_status=int(selection.missed_by_name))
 
 
-def prepare_corpus(jobs: Sequence[Job]) -> None:
-    """Tokenise it once, here, rather than on every worker."""
+def prepare_inputs(jobs: Sequence[Job], tasks: Sequence[ReadyTask], language_is_named: bool) -> None:
+    """Tokenise the corpus once, here, rather than on every worker, and say what was understood."""
+    understood: dict[str, None] = {}
     for job in jobs:
-        if isinstance(job.source, Corpus) and isinstance(job.steps[0], Trainer):
-            job.steps[0].prepare(job.source)
+        if isinstance(job.source, Corpus) and isinstance(trainer := job.steps[0], Trainer):
+            if (line := trainer.prepare(job.source)) not in understood:
+                say(line, "dim")
+            understood[line] = None
+    if not language_is_named:
+        for job in {job.row_key: job for job in jobs}.values():
+            language.refuse_other_language(job, [ready.task for ready in tasks])
 
 
 @dataclass
@@ -76,6 +82,8 @@ class Runner:
     def execute(self) -> Report:
         for method, reason in self.plan.skipped.items():
             self.report.fail(method, None, reason)
+        for method, reason in self.plan.english_only.items():
+            self.report.left_out.append({"method": method, "reason": reason})
         if self.plan.config.vocabulary == COMMON:
             self._find_common_words()
         restriction = identity.vocabulary_key(self.words)
@@ -94,7 +102,7 @@ class Runner:
 
     def _prepared(self, jobs: Sequence[Job]) -> list[Job]:
         start = time.perf_counter()
-        prepare_corpus(jobs)
+        prepare_inputs(jobs, self.tasks, self.plan.config.language is not None)
         self.report.seconds["corpus"] += time.perf_counter() - start
         return [self.earlier.resumed(job) for job in jobs]
 

@@ -14,7 +14,7 @@ from ..io import cache, sources
 from ..io.inputs import anchor
 from ..results import identity
 from ..results.records import Result
-from ..task import Suite, Task, family_of
+from ..task import ENGLISH_SUITES, Suite, Task, family_of
 from .config import Config
 from .data import Data
 from .settings import Layer, configure_task
@@ -107,7 +107,7 @@ def select_tasks(given: str | Sequence[str], config: Config, settings: Layer) ->
         raise InputError("--task is empty. To score nothing, give --task none")
     requests: dict[tuple[str, type], Request] = {}
     for name in names:
-        for request in _listed(config) if name.lower() == "all" else _expand(name, config.suite, Path()):
+        for request in _listed(config) if name.lower() == "all" else _expand(name, config.task_suite, Path()):
             requests.setdefault((request.task.name, type(request.task)), request)
 
     selection = Selection(list(dict.fromkeys(request.name for request in requests.values())) or ["none"])
@@ -135,7 +135,7 @@ def _open_options(task: Task) -> list[str]:
 def _listed(config: Config) -> list[Request]:
     folder = config.folders.get("tasks") or Path()
     names = task_names(config.tasks or "all", folder)
-    return [request for name in names for request in _expand(name, config.suite, folder)]
+    return [request for name in names for request in _expand(name, config.task_suite, folder)]
 
 
 def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
@@ -149,12 +149,23 @@ def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
         return [Request(known[name], name)]
     if name == "all" or name in registry.families():
         tasks = [task for task in known.values() if task.suite == suite and name in ("all", task.family)]
+        if not tasks and suite not in ENGLISH_SUITES:
+            raise _no_tasks(name, suite)
         return [Request(task, name) for task in tasks]
     matches = [task for task in known.values() if fnmatchcase(task.name, name)]
     if not matches:
         by_dataset = [full for full in known if full.partition("/")[2] == name]
         raise unknown("task", name, by_dataset or [*known, *registry.families(), "all", "none"])
     return [Request(task, task.name) for task in [t for t in matches if t.suite == suite] or matches]
+
+
+def _no_tasks(name: str, language: Suite) -> InputError:
+    known = [task for task in registry.tasks().values() if name in ("all", task.family)]
+    others = ", ".join(sorted({task.suite for task in known}.difference(ENGLISH_SUITES) | {"en"}))
+    return InputError(
+        f"--task {name}: there is no public dataset for --language {language}, only for {others}. "
+        "Give files of your own, such as --task similarity:FILE, or --task none"
+    )
 
 
 def _users_tasks(name: str, folder: Path) -> list[Request]:

@@ -87,10 +87,11 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
     with metered(job.threads) as usage:
         if before:
             assert isinstance(step, Transform)
-            embedding = step.apply(native.read(before.path), context)
+            given = native.read(before.path)
+            embedding = step.apply(given, context).with_rule(given.rule)
         else:
             assert isinstance(step, Trainer) and isinstance(job.source, Corpus)
-            embedding = step.train(job.source, context)
+            embedding = step.train(job.source, context).with_rule(job.source.rule)
     job.data.refuse_changed(step.files())
     if not (np.isfinite(embedding.norms).all() and np.isfinite(context.curve).all()):
         raise HarnessError(f"{step.name} diverged: its vectors are not finite")

@@ -4,6 +4,7 @@ import glob
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from ..io.escaping import as_command
@@ -20,7 +21,7 @@ def set_arguments(settings: Mapping[str, Any]) -> list[str]:
 
 
 def values_of(option: str, arguments: Sequence[str]) -> list[str]:
-    return [value for name, value in zip(arguments[::2], arguments[1::2], strict=True) if name == option]
+    return [value for name, value in pairwise(arguments) if name == option]
 
 
 def can_be_repeated(record: Record) -> bool:

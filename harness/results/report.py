@@ -33,6 +33,7 @@ class Report:
     results: list[dict[str, Any]] = field(default_factory=list)
     absent: list[dict[str, Any]] = field(default_factory=list)  # undefined scores, with the reason
     unavailable: list[dict[str, Any]] = field(default_factory=list)  # datasets that cannot be had
+    left_out: list[dict[str, Any]] = field(default_factory=list)  # methods that need English
     failed: list[dict[str, Any]] = field(default_factory=list)
     seconds: dict[str, float] = field(
         default_factory=lambda: dict.fromkeys(["corpus", "train", "evaluate"], 0.0)
@@ -63,5 +64,5 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         return {
             name: getattr(self, name)
-            for name in ("results", "unavailable", "seconds", "absent", "failed", "notes")
+            for name in ("results", "unavailable", "seconds", "absent", "left_out", "failed", "notes")
         }

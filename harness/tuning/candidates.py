@@ -68,6 +68,8 @@ def control_of(job: Job) -> Job:
 
 
 def development_tasks(plan: Plan) -> list[ReadyTask]:
+    if language := plan.config.foreign_language:
+        raise InputError(f"tune needs development sets, and has none for --language {language}")
     suite = [task for task in registry.tasks().values() if task.suite == plan.config.suite]
     asked = [ready.task for ready in plan.selection.ready]
     ranked = list({task.name: task for task in [*suite, *asked] if task.ranked}.values())

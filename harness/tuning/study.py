@@ -11,6 +11,7 @@ from ..io import cache
 from ..pipeline.config import Options, settings_of
 from ..pipeline.executors import executor_for
 from ..pipeline.plan import Plan
+from ..pipeline.runner import prepare_inputs
 from ..pipeline.settings import overrides
 from ..results.identity import depends_on_threads
 from ..results.store import Store
@@ -29,6 +30,7 @@ def search(plan: Plan, trials: int, budget: float, pareto: bool, options: Option
     job = plan.jobs[0]
     space = space_of(job, settings_of(options).values)
     tasks = development_tasks(plan)
+    prepare_inputs([job], tasks, plan.config.language is not None)
     store = Store(options.get("out"))
     with executor_for(options.get("scheduler")) as executor:
         searcher = Search(job, space, tasks, plan.vocabulary, budget, pareto, store, executor)
@@ -89,6 +91,7 @@ def _write_config(path: Path, plan: Plan, trials: Sequence[Trial], tuned: bool) 
         "corpus": config.corpus if config.corpus_named else None,
         "vectors": config.vectors,
         "vocabulary": config.vocabulary,
+        **config.text_options,
         "tasks": plan.selection.requests,
         "seeds": config.seeds,
         "threads": config.threads if depends_on_threads(job.steps) else None,

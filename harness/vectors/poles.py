@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..corpus.language import ENGLISH, apparent_language
 from ..embedding import Array, Embedding, Pole, top_rows
 from ..errors import Unavailable
 from ..io import sources
@@ -45,7 +46,9 @@ class Reader:
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
-        """The concepts that labels are inferred from. Poles that have their own never wait for them."""
+        """The English concepts that labels are inferred from. Poles that have their own never wait for them."""
+        if apparent_language(self.embedding.words, self.embedding.rule) != ENGLISH:
+            return {}
         return concepts.load(self._source, self.embedding.words, 600).groups
 
     def strengths(self, rows: Array | int) -> Array:

@@ -53,6 +53,13 @@ class TaughtConcepts(Taught):
     def files(self) -> list[str | Path]:
         return [*super().files(), concepts.file_of(self.concepts)]
 
+    def needs_english(self) -> str | None:
+        if self.concepts in concepts.BUILT_IN:
+            return (
+                f"needs concepts, and {self.concepts}'s are English: give your own with --set concepts=FILE"
+            )
+        return super().needs_english()
+
     def task_options(self) -> dict[str, str]:
         return {"concepts": self.concepts}
 

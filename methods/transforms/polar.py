@@ -31,6 +31,11 @@ class Polar(Transform):
     def files(self) -> list[str | Path]:
         return antonyms.files(self.antonyms)
 
+    def needs_english(self) -> str | None:
+        if super().needs_english():
+            return "needs antonyms, and ours are English: give your own with --set antonyms=FILE"
+        return None
+
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         if isinstance(self.size, int) and self.size < 1:
             raise InputError(f"polar: size={self.size}: it must be small, large or at least 1")
