@@ -11,7 +11,7 @@ COMMON_ENGLISH = frozenset(["the", "and", "that", "with", "this", "from", "you",
 
 
 def apparent_language(words: Sequence[str], rule: TokenRule) -> str:
-    """The rule's, or else that of the first `words`, which are the most frequent. Too few pass for English."""
+    """The rule's, or else that of the first `words`, which are the most frequent. A few pass as English."""
     if rule.language:
         return rule.language
     sample = [word.lower() for word in words[:SAMPLE_WORDS]]

@@ -46,7 +46,7 @@ class Reader:
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
-        """The English concepts that labels are inferred from. Poles that have their own never wait for them."""
+        """The English concepts that labels are inferred from. Labelled poles never wait for them."""
         if apparent_language(self.embedding.words, self.embedding.rule) != ENGLISH:
             return {}
         return concepts.load(self._source, self.embedding.words, 600).groups
