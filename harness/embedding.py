@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .corpus.rule import TokenRule
+from .corpus.spelling import lower_case, standard
+
 Array = NDArray[Any]
 
 
@@ -42,11 +45,17 @@ class Concept(NamedTuple):
     words: tuple[str, ...]
 
 
+def _plain(word: str) -> str:
+    """What the spellings of a word or phrase have in common, short of their case."""
+    return standard(word).replace(" ", "_")
+
+
 class Vocabulary(Sequence[str]):
     """Words, most frequent first, and the rule by which any word is looked up among them."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], language: str = "") -> None:
         self._words = list(words)
+        self.language = language  # for its case rules
 
     def __len__(self) -> int:
         return len(self._words)
@@ -65,15 +74,41 @@ class Vocabulary(Sequence[str]):
         return {word: row for row, word in enumerate(self._words)}
 
     @cached_property
-    def _cased(self) -> dict[str, int]:
-        rows = range(len(self) - 1, -1, -1)
-        return {word.lower(): row for row in rows if (word := self._words[row]) != word.lower()}
+    def _variants(self) -> tuple[dict[str, int], dict[str, int]]:
+        """The rows of the words that are not plain, and of those not in lower case, under the form that is.
 
-    def row(self, word: str) -> int:
-        """As written, else in lower case, else its most frequent other spelling, else -1."""
+        Made at the first miss, so that loading costs nothing.
+        """
+        spelled: dict[str, int] = {}
+        cased: dict[str, int] = {}
+        for row, word in enumerate(self._words):
+            if word.isascii() and word.isalnum() and word.islower():
+                continue
+            if (plain := _plain(word)) != word:
+                spelled.setdefault(plain, row)
+            if (lower := lower_case(plain, self.language)) != plain:
+                cased.setdefault(lower, row)
+        return spelled, cased
+
+    def key(self, word: str) -> str:
+        """Equal for all the spellings of a word."""
+        return lower_case(_plain(word), self.language)
+
+    def row_in_its_case(self, word: str) -> int:
+        """As written, else in another normal form or with other apostrophes or spaces, else -1."""
         if word in self.exact:
             return self.exact[word]
-        return self.exact.get(lower := word.lower(), self._cased.get(lower, -1))
+        if (plain := _plain(word)) in self.exact:
+            return self.exact[plain]
+        return self._variants[0].get(plain, -1)
+
+    def row(self, word: str) -> int:
+        """In its own case, else in lower case, else its most frequent other spelling, else -1."""
+        if (row := self.row_in_its_case(word)) >= 0:
+            return row
+        key = self.key(word)
+        spelled, cased = self._variants
+        return self.exact.get(key, spelled.get(key, cased.get(key, -1)))
 
     def rows(self, words: Iterable[str]) -> Array:
         return np.fromiter(map(self.row, words), np.int64)
@@ -110,6 +145,7 @@ class Embedding:
     holdout: bool | None  # whether held-out words were kept from all such steps; None without one
     counted: bool  # whether the words are known to be in order of frequency
     bits: Bits | None = field(repr=False)
+    rule: TokenRule  # by which its corpus was cut into tokens, and so other text has to be
 
     def __init__(
         self,
@@ -121,16 +157,18 @@ class Embedding:
         holdout: bool | None = None,
         counted: bool = True,
         bits: Bits | None = None,
+        rule: TokenRule = TokenRule(),  # noqa: B008  (it is frozen)
     ) -> None:
         vectors = np.ascontiguousarray(vectors, np.float32).view()
         vectors.flags.writeable = False
-        words = words if isinstance(words, Vocabulary) else Vocabulary(words)
+        if not isinstance(words, Vocabulary) or words.language != rule.language:
+            words = Vocabulary(words, rule.language)
         if vectors.ndim != 2 or len(vectors) != len(words):
             raise ValueError(
                 f"{len(words)} words need as many rows, but the array's shape is {vectors.shape}"
             )
         vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
-        vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits)
+        vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits, rule=rule)
 
     @property
     def dim(self) -> int:
@@ -172,15 +210,16 @@ class Embedding:
         """The same words in a new space. Labels are lost unless the caller knows that they still hold."""
         return replace(self, vectors=vectors, labels=labels or {}, comparison="cosine", bits=None)
 
+    def with_rule(self, rule: TokenRule) -> "Embedding":
+        return self if rule == self.rule else replace(self, rule=rule)
+
     def after_teaching(self, labels: Mapping[Pole, Concept], holdout: bool) -> "Embedding":
         taught = self.taught.union(*(concept.words for concept in labels.values()))
         return replace(self, labels=labels, taught=taught, holdout=holdout and self.holdout is not False)
 
     def restrict(self, words: Iterable[str]) -> "Embedding":
-        rows = np.sort([self.words.exact[word] for word in set(words) if word in self.words.exact]).astype(
-            int
-        )
+        rows = np.unique(np.fromiter(map(self.words.row_in_its_case, words), np.int64))
+        rows = rows[rows >= 0]
+        words = Vocabulary((self.words[row] for row in rows), self.rule.language)
         bits = self.bits and replace(self.bits, packed=self.bits.packed[rows])
-        return replace(
-            self, words=Vocabulary(self.words[i] for i in rows), vectors=self.vectors[rows], bits=bits
-        )
+        return replace(self, words=words, vectors=self.vectors[rows], bits=bits)

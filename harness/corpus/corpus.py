@@ -76,9 +76,10 @@ class Corpus:
             return [line[:-1] for line in islice(lines, len(self.counts(min_count)))]
 
     def _tokenise(self, folder: Path) -> None:
+        from .segmentation import refuse_unsegmented
         from .tokens import BREAK, Tokeniser
 
-        tokeniser = Tokeniser()
+        tokeniser = Tokeniser(self.rule)
         total = sum(path.stat().st_size for path in self.files)
         with (folder / "ids").open("wb") as out, progress(f"Reading {self.name}", total) as advance:
             for path in self.files:
@@ -88,6 +89,7 @@ class Corpus:
         if not tokeniser.size:
             raise InputError(f"{self.name}: the corpus is empty: it holds no letters or digits")
 
+        refuse_unsegmented(self.name, tokeniser)
         merged = tokeniser.merge_spellings()
         order = np.argsort(-tokeniser.counts, kind="stable")
         new_id = np.append(np.argsort(order)[merged], BREAK).astype(np.int32)

@@ -5,16 +5,18 @@ A magic line, a line of JSON, then raw little-endian arrays, each starting on a 
 
 import json
 import math
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..corpus.rule import TokenRule
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
 
 MAGIC = b"harness embedding\n"
-FORMAT = 1
+FORMAT = 2
 ALIGNMENT = 64
 
 
@@ -42,6 +44,7 @@ def write(embedding: Embedding, path: Path) -> None:
         "comparison": embedding.comparison,
         "holdout": embedding.holdout,
         "counted": embedding.counted,
+        "rule": asdict(embedding.rule),
         "labels": [[*pole, *concept] for pole, concept in embedding.labels.items()],
         "taught": sorted(embedding.taught),
         "words": list(embedding.words),
@@ -90,7 +93,16 @@ def read(path: Path) -> Embedding:
         vectors = bits.expand() if bits else arrays["vectors"]
     labels = {Pole(dim, sign): Concept(name, tuple(words)) for dim, sign, name, words in header["labels"]}
     traits = {name: header[name] for name in ("comparison", "taught", "holdout", "counted")}
-    return Embedding(header["words"], vectors, labels, bits=bits, **traits)
+    return Embedding(header["words"], vectors, labels, bits=bits, rule=_rule(header, path), **traits)
+
+
+def _rule(header: dict[str, Any], path: Path) -> TokenRule:
+    if header["format"] == 1:  # it knew only the default rule
+        return TokenRule()
+    try:
+        return TokenRule(**header["rule"])
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: the embedding's token rule is damaged ({error})") from None
 
 
 def bytes_per_word(path: Path) -> float:

@@ -2,12 +2,13 @@
 
 import csv
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from ..corpus.rule import TokenRule
 from ..embedding import Concept, Embedding, Pole
 from ..errors import InputError
 from ..io import cache
@@ -26,6 +27,7 @@ class Traits(BaseModel):
     comparison: Literal["cosine", "jensen-shannon"]
     holdout: bool | None
     taught: list[str]
+    rule: TokenRule = TokenRule()
 
 
 def paths_beside(vectors: Path) -> list[Path]:
@@ -56,11 +58,14 @@ def attach(embedding: Embedding, path: Path) -> Embedding:
 
 
 def _traits(embedding: Embedding) -> dict[str, Any]:
-    return {
+    traits: dict[str, Any] = {
         "comparison": embedding.comparison,
         "holdout": embedding.holdout,
         "taught": sorted(embedding.taught),
     }
+    if embedding.rule != TokenRule():
+        traits["rule"] = asdict(embedding.rule)
+    return traits
 
 
 def _labelled(embedding: Embedding, labels: dict[Pole, Concept]) -> Embedding:

@@ -27,7 +27,7 @@ class ImpartedWord2Vec(Imparts, Taught, Word2Vec):
     def labels(self, words: Vocabulary, context: Context) -> dict[Pole, Concept]: ...
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
-        words = Vocabulary(corpus.words(self.min_count))
+        words = Vocabulary(corpus.words(self.min_count), corpus.rule.language)
         labels = self.labels(words, context) if self.k else {}
         embedding = Embedding(words, self.fit(corpus, words, labels, self.k, context))
         return embedding.after_teaching(labels, bool(self.holdout)) if labels else embedding

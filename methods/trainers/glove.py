@@ -96,7 +96,7 @@ class UniImp(Imparts, TaughtConcepts, Glove):
         return self.schema_with_concepts(self.dim, self.dim) if self.k else EmbeddingSchema(self.dim)
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
-        words = Vocabulary(corpus.words(self.min_count))
+        words = Vocabulary(corpus.words(self.min_count), corpus.rule.language)
         labels = self.on_positive_poles(words, self.dim, context) if self.k else {}
         embedding = Embedding(words, self.fit(corpus, words, labels, self.k, context))
         return embedding.after_teaching(labels, bool(self.holdout))

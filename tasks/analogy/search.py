@@ -17,7 +17,8 @@ def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
     if not len(questions):
         return np.zeros(0)
     first: dict[str, int] = {}
-    folded = np.array([first.setdefault(word.lower(), row) for row, word in enumerate(embedding.words)])
+    keys = map(embedding.words.key, embedding.words)
+    folded = np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
     given, places = np.unique(questions[:, :3], return_inverse=True)
     units = embedding.unit(given)
     candidates = np.where(embedding.norms > 0, folded, -1)

@@ -92,7 +92,8 @@ class Analogy(Task):
         yield accuracy("accuracy", correct, everything)
 
         listed = np.unique(rows[rows >= 0])
-        own_words = Embedding((embedding.words[row] for row in listed), embedding.vectors[listed])
+        spellings = [embedding.words[row] for row in listed]
+        own_words = Embedding(spellings, embedding.vectors[listed], rule=embedding.rule)
         hits = credits(own_words, np.searchsorted(listed, rows))
         yield measure("hit_rate", hits, ids=np.arange(len(data)), total=len(data), units=pairs, covered=known)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from harness.corpus.rule import tokens_of
+from harness.corpus.rule import WORDS
 from harness.embedding import Array, Embedding
 
 BATCH = 20_000
@@ -28,14 +28,21 @@ class _Chunk(NamedTuple):
 
 
 class _Chunks(dict[str, int]):
-    """Numbers the runs of non-space characters. Each has its own row, or else those of its tokens."""
+    """Numbers the chunks that texts are cut into: their tokens, or for words their runs of non-spaces.
+
+    Vectors from elsewhere know words such as `U.S.`, so a run has its own row, or else those of its tokens.
+    """
 
     def __init__(self, embedding: Embedding) -> None:
         self.embedding = embedding
         self.found: list[_Chunk] = []
 
+    def of(self, text: str) -> list[int]:
+        rule = self.embedding.rule
+        return list(map(self.__getitem__, text.split() if rule.tokens == WORDS else rule.split(text)))
+
     def __missing__(self, text: str) -> int:
-        tokens = [text] if text.isascii() and text.isalnum() else tokens_of(text)
+        tokens = self._tokens(text)
         if whole := self._rows([text]):
             self.found.append(_Chunk(whole, len(tokens), len(tokens)))
         else:
@@ -43,6 +50,16 @@ class _Chunks(dict[str, int]):
             self.found.append(_Chunk(parts, len(tokens), len(parts)))
         self[text] = len(self.found) - 1
         return self[text]
+
+    def _tokens(self, chunk: str) -> list[str]:
+        rule = self.embedding.rule
+        if rule.tokens != WORDS or (chunk.isascii() and chunk.isalnum()):
+            return [chunk]
+        tokens = []
+        for token in rule.split(chunk):
+            is_unknown_phrase = "_" in token and not self._rows([token])
+            tokens += token.split("_") if is_unknown_phrase else [token]
+        return tokens
 
     def _rows(self, words: list[str]) -> list[int]:
         rows = map(self.embedding.words.row, words)
@@ -63,7 +80,7 @@ def encode(embedding: Embedding, texts: Sequence[str], with_directions: bool = F
     chunks = _Chunks(embedding)
     for start in range(0, len(texts), BATCH):
         batch = slice(start, start + BATCH)
-        numbered = [list(map(chunks.__getitem__, text.split())) for text in texts[batch]]
+        numbered = [chunks.of(text) for text in texts[batch]]
         by_chunk = _counts(numbered, len(chunks))
         tokens = by_chunk @ np.array([chunk.tokens for chunk in chunks.found])
         known[batch] = by_chunk @ np.array([chunk.known for chunk in chunks.found]) / np.maximum(tokens, 1)

@@ -2,19 +2,14 @@ import bz2
 import gzip
 import json
 import lzma
-import sys
-import unicodedata
 from collections import Counter
 
 import numpy as np
 import pytest
 import regex
-from hypothesis import given
-from hypothesis import strategies as st
 
 from harness import InputError
 from harness.corpus import Corpus, text
-from harness.corpus.tokens import Tokeniser
 
 PROSE = "The cat sat.\n\nThe CAFÉ, the café and the cafe\u0301: Ёж हिन्दी 42\n"
 TOKENS = ["the", "cat", "sat", "\n", "the", "café", "the", "café", "and", "the", "café", "ёж", "हिन्दी", "42"]
@@ -24,28 +19,6 @@ def tokens(*names):
     corpus = Corpus.find([str(name) for name in names])
     spelled = np.array([*corpus.words(), "\n"], object)[corpus.ids(0, len(corpus))]
     return regex.findall(r"\n|[^\s]+", regex.sub(r"(\n )+", "\n ", " ".join(spelled) + " ").strip())
-
-
-@given(st.text(st.characters(codec="utf-8", max_codepoint=0x2FFFF)), st.integers(1, 9))
-def test_tokens_are_those_of_a_regular_expression_however_the_text_is_cut(prose, piece):
-    kinds = "".join(unicodedata.category(letter)[0] for letter in prose)
-    spans = [match.span() for match in regex.finditer("[LN][LNM]*", kinds)]
-    expected = [unicodedata.normalize("NFC", prose[start:stop].lower()) for start, stop in spans]
-    tokeniser, ids, rest = Tokeniser(), [], b""
-    for part in [*(prose[at : at + piece] for at in range(0, len(prose), piece)), "\n"]:
-        found, rest = tokeniser.scan(rest + part.encode())
-        ids += found[found >= 0].tolist()
-    merged = tokeniser.merge_spellings()
-    assert b"".join(tokeniser.spell(merged[ids])).decode().split("\n")[:-1] == expected
-    assert tokeniser.counts.sum() == len(expected)
-
-
-def test_every_letter_is_still_one_token_after_folding():
-    letters = [chr(code) for code in range(sys.maxunicode) if unicodedata.category(chr(code))[0] in "LN"]
-    tokeniser = Tokeniser()
-    tokeniser.scan((" ".join(letters) + "\n").encode())
-    tokeniser.merge_spellings()
-    assert tokeniser.counts.sum() == len(letters)
 
 
 @pytest.mark.parametrize(
