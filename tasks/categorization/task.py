@@ -62,7 +62,7 @@ def heat_map(words: list[str], vectors: Array, rows: Array, columns: Array) -> P
 class Categorization(Task):
     """The papers' purity is the mean of 10 runs of k-means on unit vectors, or of spectral co-clustering."""
 
-    version = 2
+    version = 3
     headline = {"neighbour_purity": HIGHER}
     secondary = {"purity": HIGHER}
     co_clustering: bool = False
