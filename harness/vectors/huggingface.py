@@ -9,6 +9,8 @@ import numpy as np
 
 from ..embedding import Array
 from ..errors import InputError, Unavailable
+from ..io.files import open_bytes
+from . import kinds
 
 INPUT_MATRIX = re.compile(r"(^|\.)(word_embeddings|wte|embed_tokens|tok_embeddings|embed_in|shared)\.weight$")
 FILES = ("model.safetensors", "tokenizer.json")
@@ -57,12 +59,22 @@ def whole_words(tokenizer: dict[str, Any]) -> dict[int, str]:
 def read(weights: Path, tokenizer: Path) -> tuple[list[str], Array]:
     try:
         import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
-        from safetensors import safe_open
+        from safetensors import SafetensorError, safe_open
     except ImportError:
         raise InputError(NEEDS_EXTRA) from None
 
-    with safe_open(weights, "numpy") as tensors:
+    for path in weights, tokenizer:
+        with open_bytes(path) as file:
+            kinds.refuse_stand_in(path, file.read(1024))
+    try:
+        words = whole_words(json.loads(tokenizer.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{tokenizer}: not a tokenizer with a vocabulary ({error!r})") from None
+    try:
+        opened = safe_open(weights, "numpy")
+    except SafetensorError as error:
+        raise InputError(f"{weights}: the model is damaged or cut short ({error})") from None
+    with opened as tensors:
         if not (name := next(filter(INPUT_MATRIX.search, tensors.keys()), None)):
             raise InputError(f"{weights}: no tensor is named like a matrix of input embeddings")
-        words = whole_words(json.loads(tokenizer.read_bytes()))
         return list(words.values()), tensors.get_tensor(name)[list(words)].astype(np.float32)

@@ -2,31 +2,34 @@
 
 import json
 import os
-import struct
+import shutil
+import tempfile
+import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
-from ..embedding import Array, Embedding
+from ..embedding import Array, Embedding, Vocabulary
 from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
-from . import huggingface, native, sidecars, word2vec
+from . import affixes, archives, delimited, fasttext, huggingface, kinds, layouts, native, sidecars, word2vec
 
-VERSION = 1
+VERSION = 1  # raising it retires users' stored rows
+COPY_VERSION = 2  # raising it only has each file converted again
 COPY, ABOUT = "vectors.emb", "about.json"
-FASTTEXT_MAGIC, PICKLE_MAGIC = struct.pack("<i", 793712314), b"\x80"
 
 
 @dataclass(frozen=True)
 class VectorFile:
     name: str
-    checksum: str  # of the user's files
+    checksum: str  # of the user's files, and of what was chosen from them
     origin: str
     files: tuple[Path, ...]
     path: Path  # a copy in our format, in the cache
@@ -35,23 +38,25 @@ class VectorFile:
 
     @classmethod
     def find(cls, name: str) -> "VectorFile":
+        choices: list[str] = []
         if name.startswith("hf:"):
             title, origin, files = name, name, huggingface.fetch(name[3:])
         else:
-            path = Path(name).expanduser().absolute()
-            title, origin, files = path.name, str(path), [path]
+            path, choices = _split_choices(name)
+            title, origin, files = "#".join([path.name, *choices]), "#".join([str(path), *choices]), [path]
             if not native.is_native(path):
                 files += [each for each in sidecars.paths_beside(path) if each.exists()]
         stamps = {file: inputs.stamp(file) for file in files}
         sums = [cache.checksum(file) for file in files]
-        checksum = sums[0] if len(sums) == 1 else cache.key(sums)
+        checksum = sums[0] if len(sums) == 1 and not choices else cache.key(sums + choices)
 
         def convert(draft: Path) -> None:
-            notes = _convert(name, files, draft / COPY)
+            notes = _convert(name, files, choices, draft / COPY)
             inputs.refuse_changed(stamps)
             (draft / ABOUT).write_text(json.dumps([cache.checksum(draft / COPY), notes]))
 
-        folder = cache.entry(cache.root() / "vectors" / cache.key(checksum, VERSION, ABOUT), convert)
+        key = cache.key(checksum, VERSION, COPY_VERSION)
+        folder = cache.entry(cache.root() / "vectors" / key, convert)
         digest, notes = json.loads((folder / ABOUT).read_text())
         return cls(title, checksum, origin, tuple(files), folder / COPY, digest, notes)
 
@@ -68,37 +73,102 @@ def load(path: str | Path) -> Embedding:
     return as_embedding(path)[0]
 
 
-def _convert(name: str, files: list[Path], target: Path) -> list[str]:
+def _split_choices(name: str) -> tuple[Path, list[str]]:
+    """The file, and what follows it after each #: a member of an archive, a language, or `bare`."""
+    parts = name.split("#")
+    for count in range(len(parts), 0, -1):  # a file's own name can hold a # too
+        path = Path("#".join(parts[:count])).expanduser().absolute()
+        if os.path.isfile(path):
+            return path, [part for part in parts[count:] if part]
+    return Path(name).expanduser().absolute(), []
+
+
+def _convert(name: str, files: list[Path], choices: list[str], target: Path) -> list[str]:
     """Write the vectors in our format, and return notes on what was wrong with them."""
     if name.startswith("hf:"):
         embedding, notes = _from_rows(*huggingface.read(*files), name)
-    elif native.is_native(files[0]):
-        embedding, notes = native.read(files[0]), []
-    else:
-        embedding, notes = _from_rows(*_read(files[0]), name)
+        native.write(embedding, target)
+        return notes
+    with tempfile.TemporaryDirectory(prefix=".", dir=target.parent, ignore_cleanup_errors=True) as scratch:
+        embedding, notes = _read_chosen(files[0], choices, Path(scratch))
         for beside in files[1:]:
             embedding = sidecars.attach(embedding, beside)
-    native.write(embedding, target)
+        native.write(embedding, target)
     return notes
 
 
-def _read(path: Path) -> tuple[Sequence[str | bytes], Array]:
-    with open_bytes(path) as file:
-        start = file.read(4)
-        file.seek(0)
-        # fastText's first releases start with the dimension, a small number.
-        is_fasttext = start == FASTTEXT_MAGIC or start[2:] == bytes(2)
-        if not (is_fasttext or start.startswith(PICKLE_MAGIC)):
-            return word2vec.read(path, file)
-    if not is_fasttext and os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
+def _read_chosen(path: Path, choices: list[str], scratch: Path) -> tuple[Embedding, list[str]]:
+    notes: list[str] = []
+    with ExitStack() as stack:
+        file = stack.enter_context(open_bytes(path))
+        if kinds.kind_of(path, kinds.first_bytes(file)) == "zip":
+            archive = stack.enter_context(zipfile.ZipFile(file))
+            wanted = choices[:1] if choices and archives.is_member(archive, choices[0]) else []
+            member, notes = archives.choose(path, archive, wanted)
+            file = stack.enter_context(archives.open_member(path, archive, member))
+            path, choices = Path(f"{path}#{member}"), choices[len(wanted) :]
+        embedding, faults = _read(path, file, scratch)
+    notes += faults
+    if not choices:
+        notes += affixes.notes_on(embedding.words)
+    for choice in choices:
+        words, vectors, note = affixes.remove(embedding.words, embedding.vectors, choice, str(path))
+        embedding = replace(embedding, words=Vocabulary(words), vectors=vectors, bits=None)
+        notes.append(note)
+    return embedding, notes
+
+
+def _read(path: Path, file: IO[bytes], scratch: Path) -> tuple[Embedding, list[str]]:
+    """`path` is what messages call the stream. It is no file if the stream is a member of an archive."""
+    start = kinds.first_bytes(file)
+    kind = kinds.kind_of(path, start)
+    if kind == "zip":
+        raise InputError(f"{path}: an archive within an archive. Unpack it first")
+    if kind == "pickle":
+        return _from_rows(*_read_pickle(path), str(path))
+    if kind == "fasttext":
+        return _from_rows(*fasttext.read(path, _plain(path, file, start, scratch)), str(path))
+    if kind == "native":
+        plain = _plain(path, file, start, scratch)
+        try:
+            return native.read(plain), []
+        except InputError as error:
+            raise InputError(str(error).replace(str(plain), str(path))) from None
+    layout, guesses = layouts.find(path, start)
+    try:
+        rows = (
+            delimited.read(path, delimited.as_text(file, start), layout)
+            if layout
+            else word2vec.read(path, file)
+        )
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: the UTF-16 text is damaged or cut short ({error.reason})") from None
+    embedding, notes = _from_rows(*rows, str(path))
+    return embedding, guesses + notes
+
+
+def _plain(path: Path, file: IO[bytes], start: bytes, scratch: Path) -> Path:
+    """A file that can be memory-mapped: the user's own, unless it has to be unpacked."""
+    if os.path.isfile(path):
+        with path.open("rb") as raw:
+            if raw.read(len(start)) == start:
+                return path
+    with (scratch / "unpacked").open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    return scratch / "unpacked"
+
+
+def _read_pickle(path: Path) -> tuple[list[str], Array]:
+    if not os.path.isfile(path):
+        raise InputError(f"{path} is a pickle, which can run any code, and is not opened in an archive")
+    if os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
         raise InputError(
             f"{path} is a pickle, which can run any code. If you trust it, set HARNESS_ALLOW_PICKLE=1"
         )
-    from gensim.models import KeyedVectors, fasttext
+    from gensim.models import KeyedVectors
 
     try:
-        model = (fasttext.load_facebook_vectors if is_fasttext else KeyedVectors.load)(str(path))
-        return _keyed_rows(model)
+        return _keyed_rows(KeyedVectors.load(str(path)))
     except Exception as error:  # gensim reports a damaged file in many ways
         raise InputError(f"{path}: the model is damaged or cut short ({error!r})") from None
 
