@@ -9,8 +9,6 @@ import numpy as np
 
 from ..embedding import Array
 from ..errors import InputError, Unavailable
-from ..io.files import open_bytes
-from . import kinds
 
 INPUT_MATRIX = re.compile(r"(^|\.)(word_embeddings|wte|embed_tokens|tok_embeddings|embed_in|shared)\.weight$")
 FILES = ("model.safetensors", "tokenizer.json")
@@ -63,9 +61,6 @@ def read(weights: Path, tokenizer: Path) -> tuple[list[str], Array]:
     except ImportError:
         raise InputError(NEEDS_EXTRA) from None
 
-    for path in weights, tokenizer:
-        with open_bytes(path) as file:
-            kinds.refuse_stand_in(path, file.read(1024))
     try:
         words = whole_words(json.loads(tokenizer.read_bytes()))
     except (ValueError, KeyError, TypeError) as error:

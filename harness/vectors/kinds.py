@@ -43,8 +43,10 @@ def first_bytes(file: IO[bytes]) -> bytes:
     return start
 
 
-def refuse_stand_in(path: Path, start: bytes) -> None:
-    """Refuse what a failed download or clone leaves in a file's place."""
+def refuse_stand_in(path: Path) -> None:
+    """Refuse what a failed download or clone leaves in a file's place, even under a name such as `.gz`."""
+    with path.open("rb") as file:
+        start = file.read(1024)
     _refuse(STAND_INS, path, start)
 
 

@@ -58,6 +58,8 @@ def find(path: Path, start: bytes) -> tuple[Layout | None, list[str]]:
     if _usual_count(body) < 2:
         return None, []
     word, numbers = _places(columns, header, place)
+    if not any(columns[word]):
+        raise InputError(f"{place}: it has no words: column {word + 1} is empty")
     if is_plain and word == 0:
         return None, []
     if sum(bool(re.search(r"[\t ;]-?\d*\.\d+$", cell)) for cell in columns[word]) > len(body) / 2:
@@ -114,19 +116,22 @@ def _is_header(cells: list[str], others: list[TableRow], separator: str) -> bool
     if not any(map(_is_number, cells[1:])):
         fits = len(cells) in (width - 1, width) or (separator != " " and len(cells) < width)
         return fits and len(set(cells)) == len(cells) > 1
+    if not cells[0] and list(map(number, cells[1:])) == list(range(width - 1)):  # also as 0.0, 1.0
+        return True
     numbered = [int(cell) for cell in cells if cell.strip().isdecimal()]
     names = [cell.strip() for cell in cells if not cell.strip().isdecimal()]
     if len(cells) not in (width - 1, width) or len(numbered) < 2 or any(map(_is_number, names)):
         return False
     if names and not cells[0] and separator != " ":
-        return True
+        return len(set(numbered)) == len(numbered)
     if numbered[0] > 1 or numbered != list(range(numbered[0], numbered[0] + len(numbered))):
         return False
     if len(cells) < width or (names and all(map(WORD_HEADERS.fullmatch, names))):
         return True
     # In a small file, `cat 1 2 3` is a word and its vector.
     has_decimals = all(not _are_whole(row.cells[1:]) for row in others)
-    return has_decimals and (len(numbered) > 3 or (numbered[0] == 0 and separator != " "))
+    is_like_pandas = numbered[0] == 0 and (len(numbered) > 2 or not separator.isspace())
+    return has_decimals and (len(numbered) > 3 or is_like_pandas)
 
 
 def _places(columns: list[tuple[str, ...]], header: list[str] | None, place: str) -> tuple[int, slice]:

@@ -85,6 +85,8 @@ def _split_choices(name: str) -> tuple[Path, list[str]]:
 
 def _convert(name: str, files: list[Path], choices: list[str], target: Path) -> list[str]:
     """Write the vectors in our format, and return notes on what was wrong with them."""
+    for file in files:
+        kinds.refuse_stand_in(file)
     if name.startswith("hf:"):
         embedding, notes = _from_rows(*huggingface.read(*files), name)
         native.write(embedding, target)

@@ -48,6 +48,7 @@ FORMS = {
     "pandas, named index": table(header="word,0,1"),
     "pandas, another name": table(header="Wort,0,1"),
     "pandas, no index label": table(header="0,1"),
+    "header formatted as numbers": table(header=",0.00,1.00"),
     "pandas, no header": table(),
     "pandas, named columns": table(header="token,x,y"),
     "pandas, row numbers": table("{n},{word},{x},{y}", ",word,0,1"),
@@ -118,6 +119,7 @@ REFUSED = {
     "projector": (table("{x}\t{y}\t{y}"), "line 1: it has no words"),
     "savetxt": (table("{x:.18e} {y:.18e}"), "line 1: it has no words"),
     "no index": (table("{x},{y},{y}", "0,1,2"), "line 2: it has no words"),
+    "empty words": (table(",{x},{y}", "word,0,1"), "line 2: it has no words"),
     "bits": ("0 1 1\n1 0 1\n0 0 1\n1 1 0\n", "it has no words"),
     "short row": (table(header=",0,1") + "dog,0.5\n", "line 5: 2 cells where a word and 2 numbers"),
     "missing number": (table() + "dog,,0.5\n", "line 4: '' stands where a finite number"),
@@ -143,6 +145,11 @@ def test_what_cannot_be_read_is_refused_as_what_it_is(write, case):
     content, message = REFUSED[case]
     with pytest.raises(InputError, match=f"bad.vec.*{message}"):
         harness.load(write("bad.vec", content))
+
+
+def test_a_pointer_is_known_under_the_name_of_a_compressed_file(write):
+    with pytest.raises(InputError, match="Git LFS pointer"):
+        harness.load(write("v.bin.gz", POINTER))
 
 
 def test_a_model_cloned_without_lfs_is_refused(write):
