@@ -129,7 +129,8 @@ def _read(path: Path, file: IO[bytes], scratch: Path) -> tuple[Embedding, list[s
     if kind == "pickle":
         return _from_rows(*_read_pickle(path), str(path))
     if kind == "fasttext":
-        return _from_rows(*fasttext.read(path, _plain(path, file, start, scratch)), str(path))
+        words, vectors = fasttext.read(path, _plain(path, file, start, scratch))
+        return _from_rows(words, vectors, str(path))
     if kind == "native":
         plain = _plain(path, file, start, scratch)
         try:
@@ -137,15 +138,15 @@ def _read(path: Path, file: IO[bytes], scratch: Path) -> tuple[Embedding, list[s
         except InputError as error:
             raise InputError(str(error).replace(str(plain), str(path))) from None
     layout, guesses = layouts.find(path, start)
+    spellings: Sequence[str | bytes]
     try:
-        rows = (
-            delimited.read(path, delimited.as_text(file, start), layout)
-            if layout
-            else word2vec.read(path, file)
-        )
+        if layout:
+            spellings, vectors = delimited.read(path, delimited.as_text(file, start), layout)
+        else:
+            spellings, vectors = word2vec.read(path, file)
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: the UTF-16 text is damaged or cut short ({error.reason})") from None
-    embedding, notes = _from_rows(*rows, str(path))
+    embedding, notes = _from_rows(spellings, vectors, str(path))
     return embedding, guesses + notes
 
 
