@@ -57,12 +57,19 @@ def whole_words(tokenizer: dict[str, Any]) -> dict[int, str]:
 def read(weights: Path, tokenizer: Path) -> tuple[list[str], Array]:
     try:
         import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
-        from safetensors import safe_open
+        from safetensors import SafetensorError, safe_open
     except ImportError:
         raise InputError(NEEDS_EXTRA) from None
 
-    with safe_open(weights, "numpy") as tensors:
+    try:
+        words = whole_words(json.loads(tokenizer.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{tokenizer}: not a tokenizer with a vocabulary ({error!r})") from None
+    try:
+        opened = safe_open(weights, "numpy")
+    except SafetensorError as error:
+        raise InputError(f"{weights}: the model is damaged or cut short ({error})") from None
+    with opened as tensors:
         if not (name := next(filter(INPUT_MATRIX.search, tensors.keys()), None)):
             raise InputError(f"{weights}: no tensor is named like a matrix of input embeddings")
-        words = whole_words(json.loads(tokenizer.read_bytes()))
         return list(words.values()), tensors.get_tensor(name)[list(words)].astype(np.float32)
