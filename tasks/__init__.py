@@ -1,6 +1,6 @@
 """The built-in tasks, a file or folder a family."""
 
-from . import analogy, categorization, classification, fairness, interpretability, similarity
+from . import analogy, categorization, classification, fairness, interpretability, languages, similarity
 
 TASKS = [
     *similarity.TASKS,
@@ -9,4 +9,5 @@ TASKS = [
     *fairness.TASKS,
     *interpretability.TASKS,
     *categorization.TASKS,
+    *languages.TASKS,
 ]

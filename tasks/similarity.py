@@ -1,14 +1,15 @@
 """Word similarity: how well the vectors rank pairs of words as people do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.embedding import Array, Embedding
-from harness.io.tables import Column, read_table
+from harness.embedding import Array, Embedding, unit_rows
+from harness.io.tables import Column, TableRow, read_all_rows, read_table
 from harness.scores import FLOOR, HIGHER, Absent, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
@@ -22,9 +23,35 @@ COLUMNS = (
 )
 
 
-def read_pairs(path: Path) -> Ratings:
-    """A repeated pair keeps its last rating."""
+def read_pairs(path: Path, corrections: Mapping[str, str] | None = None) -> Ratings:
+    """`corrections` replace whole cells."""
+    rows = read_all_rows(path)
+    if corrections:
+        rows = [TableRow(line, [corrections.get(cell, cell) for cell in cells]) for line, cells in rows]
+    return averaged(values for _, values in read_table(path, COLUMNS, rows))
+
+
+def averaged(rows: Iterable[Sequence[Any]]) -> Ratings:
+    """The mean rating of each pair, in whichever order its two words are given."""
+    ratings: dict[tuple[str, str], list[float]] = {}
+    for first, second, rating in rows:
+        pair = (second, first) if (second, first) in ratings else (first, second)
+        ratings.setdefault(pair, []).append(rating)
+    # Rounded, so that equal means tie.
+    return {pair: float(f"{fmean(each):.12g}") for pair, each in ratings.items()}
+
+
+def read_as_published(path: Path) -> Ratings:
+    """As in Faruqui & Dyer's script, a repeat replaces a pair's rating, and a reversed pair is another."""
     return {(first, second): rating for _, (first, second, rating) in read_table(path, COLUMNS)}
+
+
+def _similarities(embedding: Embedding, left: Array, right: Array) -> Array:
+    """Rounded, so that pairs which tie in exact arithmetic tie here. Single precision is too coarse."""
+    if embedding.comparison != "cosine":
+        return np.round(embedding.similarity(left, right), 7)
+    first, second = (unit_rows(embedding.vectors[rows].astype(np.float64)) for rows in (left, right))
+    return np.round((first * second).sum(axis=1), 7)
 
 
 def unordered(pair: tuple[str, str]) -> str:
@@ -43,8 +70,7 @@ class Pairs(NamedTuple):
         rows = embedding.rows(words).reshape(-1, 2)
         known = rows.min(axis=1) >= 0
         similarities = np.zeros(len(rows))
-        # Rounded, so that pairs which tie in exact arithmetic tie here.
-        similarities[known] = np.round(embedding.similarity(rows[known, 0], rows[known, 1]), 7)
+        similarities[known] = _similarities(embedding, rows[known, 0], rows[known, 1])
         ratings = np.array([rating for each in sets for rating in each.values()])
         return cls(known, similarities, ratings, ids_of(map(str.lower, words)).reshape(-1, 2))
 
@@ -52,17 +78,23 @@ class Pairs(NamedTuple):
 class Similarity(Task):
     """Spearman's correlation skips unknown pairs, as in the papers. In the concordance they are misses."""
 
-    version = 2
+    version = 3
     headline = {"concordance": HIGHER}
     secondary = {"spearman": HIGHER}
     development: bool = False  # tuning may look at it
     without: tuple[str | Path, ...] = ()  # files whose pairs are left out
+    as_published: bool = False  # repeated pairs are not averaged, so that the papers' figures hold
+    corrections: tuple[tuple[str, str], ...] = ()  # cells that a spreadsheet has changed, and what they were
 
     def inputs(self) -> Sequence[str | Path]:
         return self.files + self.without
 
+    def read(self, path: Path) -> Ratings:
+        return read_as_published(path) if self.as_published else read_pairs(path, dict(self.corrections))
+
     def load(self, paths: Sequence[Path]) -> Ratings:
-        ratings, *others = map(read_pairs, paths)
+        ratings = self.read(paths[0])
+        others = map(read_pairs, paths[1:])
         barred = {unordered(pair) for other in others for pair in other}
         return {pair: rating for pair, rating in ratings.items() if unordered(pair) not in barred}
 
@@ -100,13 +132,13 @@ class Similarity(Task):
 class MeanSimilarity(Task):
     """The mean of Spearman's correlation over the ranked sets, and over all sets, as in Şenel et al. 2022."""
 
-    version = 2
+    version = 3
     headline = {"spearman.ranked_sets": HIGHER}
     secondary = {"spearman": HIGHER}
     ranked_sets: tuple[bool, ...]  # for each file
 
     def load(self, paths: Sequence[Path]) -> list[Ratings]:
-        return [read_pairs(path) for path in paths]
+        return [read_as_published(path) for path in paths]
 
     def score(self, embedding: Embedding, data: list[Ratings]) -> Findings:
         yield self._mean("spearman", embedding, data)
@@ -131,7 +163,8 @@ class MeanSimilarity(Task):
 
 
 def _dataset(name: str, file: str, credit: str, **more: Any) -> Similarity:
-    return Similarity(name=f"similarity/{name}", files=(f"similarity/EN-{file}.txt",), credit=credit, **more)
+    files = (f"similarity/EN-{file}.txt",)
+    return Similarity(name=f"similarity/{name}", files=files, credit=credit, as_published=True, **more)
 
 
 # WS-353's two halves lie within it, and MC-30 within RG-65.
@@ -163,12 +196,14 @@ TASKS = [
         name="similarity/starter-ws",
         files=("gensim:wordsim353.tsv",),
         credit="Finkelstein et al. 2002, gensim's copy",
+        as_published=True,
         suite="starter",
     ),
     Similarity(
         name="similarity/starter-simlex",
         files=("gensim:simlex999.txt",),
         credit="Hill, Reichart & Korhonen 2015, gensim's copy",
+        as_published=True,
         suite="starter",
         ranked=False,
         development=True,

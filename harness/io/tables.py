@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -15,8 +16,14 @@ from .files import read_text
 
 LARGEST = 1 << 30  # bytes
 SNIFFED_LINES = 100
+HEADER_WITHIN = 20  # rows
 COMMENT = re.compile(r"#(\s|$)|```\w*$")
 FAILED_NUMBER = re.compile(r"nan|inf(inity)?|n/?a|null|none|#.*|.*\d.*|\W*", re.IGNORECASE)
+QUOTED = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]++|"")*+"(?![^\n\t,;| ])')
+RECORD = re.compile(rf"(?:{QUOTED.pattern}|.)++")  # a line, which goes on while a quoted cell does
+MISSING = {"", "NA", "NaN", "nan", "#N/A"}  # as R, pandas and Excel write an empty cell
+PLACEHOLDER = re.compile(r"[a-dw-z][*'\u2032]?|[^\W\d_]+(?:[ _.-]?[0-4]|[ _.-][a-d])", re.IGNORECASE)
+TITLE_WORD = re.compile(r"\b(concepts|lexicon|antonyms|analogies|pairs|ratings|exported)\b", re.IGNORECASE)
 csv.field_size_limit(1 << 24)
 
 
@@ -36,16 +43,36 @@ class Column(NamedTuple):
 
 def read_rows(path: Path, separators: str = "\t,;| ") -> list[TableRow]:
     """Every row that is not empty or a `# comment`, with its cells trimmed."""
-    rows = _spreadsheet(path) if path.suffix.lower() == ".xlsx" else _delimited(path, separators)
-    kept: list[TableRow] = []
-    for line, cells in rows:
-        cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
-        # Among the rows, a # with further cells after it starts a text, not a comment.
-        if any(cells) and not (COMMENT.match(cells[0]) and not (kept and any(cells[1:]))):
-            kept.append(TableRow(line, cells))
-    if not kept:
+    rows = [row for row in read_all_rows(path, separators) if not is_comment(row)]
+    if not rows:
         raise InputError(f"{path}: the file is empty")
-    return kept
+    return rows
+
+
+def read_all_rows(path: Path, separators: str = "\t,;| ") -> list[TableRow]:
+    """Every row that is not empty, comments too."""
+    rows = _spreadsheet(path) if path.suffix.lower() == ".xlsx" else _delimited(path, separators)
+    trimmed = (
+        TableRow(line, [unicodedata.normalize("NFC", cell.strip()) for cell in cells]) for line, cells in rows
+    )
+    return [row for row in trimmed if any(row.cells)]
+
+
+def is_comment(row: TableRow) -> bool:
+    """A lone # in a row that ends in a count or a rating is a word like any other."""
+    if row.cells[0] == "#":
+        return number([cell for cell in row.cells if cell][-1]) is None
+    return bool(COMMENT.match(row.cells[0]))
+
+
+def is_title(row: TableRow, below: Sequence[TableRow]) -> bool:
+    """Whether a row of one cell is a title, rather than a record that was typed with spaces."""
+    text = row.cells[0]
+    if len(text.split()) < 2 or TITLE_WORD.search(text) or not below:
+        return True
+    is_set_apart = below[0].line > row.line + 1
+    others_have_capitals = any(each.cells[0][:1].isupper() for each in below)
+    return text[0].isupper() and (is_set_apart or not others_have_capitals)
 
 
 def _spreadsheet(path: Path) -> Iterator[TableRow]:
@@ -61,13 +88,20 @@ def _spreadsheet(path: Path) -> Iterator[TableRow]:
 
 def _delimited(path: Path, separators: str) -> Iterator[TableRow]:
     text = read_text(path, LARGEST).replace("\u00a0", " ")
-    lines = [line.strip(" ") for line in text[: 1 << 18].split("\n") if line.strip() and line[0] not in "#:"]
-    sample = "\n".join(lines[:SNIFFED_LINES])
+    records = (match[0] for match in RECORD.finditer(text))
+    # What is quoted says nothing of the separator, and may hold line breaks.
+    unquoted = (QUOTED.sub('""', each).strip(" ") for each in records if each.strip() and each[0] not in "#:")
+    lines = list(islice(unquoted, SNIFFED_LINES))
+    sample = "\n".join(lines)
     # Text is full of spaces, so a space separates only where nothing else could.
     bare = [re.sub(r" -?\d+,\d+$", "", line) for line in lines]  # that comma is a decimal one
     marks = [mark for mark in separators.strip(" ") if 2 * sum(mark in line for line in bare) >= len(lines)]
-    if "\t" in marks or len(marks) == 1:
-        separator = "\t" if "\t" in marks else marks[0]
+    # Lines of one cell must not let the commas within cells outvote the tabs between them.
+    divided = [line for line in bare if "\t" in line or any(mark in line for mark in marks)]
+    if marks and "\t" in separators and 2 * sum("\t" in line for line in divided) >= len(divided):
+        separator = "\t"
+    elif len(marks) == 1:
+        separator = marks[0]
     elif marks:
         from clevercsv import Detector
 
@@ -75,7 +109,9 @@ def _delimited(path: Path, separators: str) -> Iterator[TableRow]:
         separator = dialect.delimiter if dialect and dialect.delimiter else marks[0]
     else:
         separator = separators[-1]
-        text = re.sub(r"(?m)^ +| +$|^ *#( .*)?$", "", text)
+        text = re.sub(r"(?m)^ +| +$", "", text)
+        if separator == " ":  # a comment stays one cell, whatever quotes it holds
+            text = re.sub(r"(?m)^# .*", lambda match: match[0].replace(" ", "\t"), text)
     try:
         yield from _parse(text, separator, csv.QUOTE_MINIMAL)
     except csv.Error as error:
@@ -86,10 +122,11 @@ def _parse(text: str, separator: str, quoting: Any) -> list[TableRow]:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
+    lines = text.split("\n") if separator == "\t" else []
     rows, line = [], 1
     try:
         for cells in reader:
-            if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            if separator == "\t" and _are_rows(lines[line - 1 : reader.line_num]):
                 raise csv.Error("a quote is not closed")
             rows.append(TableRow(line, cells))
             line = reader.line_num + 1
@@ -98,6 +135,12 @@ def _parse(text: str, separator: str, quoting: Any) -> list[TableRow]:
             return _parse(text, separator, csv.QUOTE_NONE)
         raise csv.Error(f"line {line}: a quote is misplaced or not closed ({error})") from None
     return rows
+
+
+def _are_rows(lines: list[str]) -> bool:
+    """Whether these lines of one record are rows of their own, which a bare quote has run together."""
+    filled = [line.strip() for line in lines if line.strip() and not COMMENT.match(line)]
+    return len(filled) > 1 and all("\t" in line for line in filled)
 
 
 def number(cell: str) -> float | None:
@@ -117,12 +160,16 @@ def read_table(
     path: Path, columns: Sequence[Column], rows: list[TableRow] | None = None, skip_blank: bool = False
 ) -> list[tuple[int, list[Any]]]:
     """(line, values) for each record, past any title and header. `skip_blank` passes over blank words."""
-    rows = read_rows(path) if rows is None else rows
+    rows = _without_comments(read_all_rows(path) if rows is None else rows, columns)
+    if not rows:
+        raise InputError(f"{path}: the file is empty")
     wanted = ", ".join(column.names[0] for column in columns)
     places, body = _by_header(rows, columns) or _by_content(rows, columns, path, wanted)
     width = max(Counter(len(row.cells) for row in body).most_common(1)[0][0], max(places) + 1) if body else 0
     table = []
     for line, cells in body:
+        if not any(cells[width:]) and _is_blank(cells, places):
+            continue
         if any(cells[width:]) or len(cells) <= max(places):
             found = sum(map(bool, cells))
             raise InputError(f"{path}, line {line}: {found} cells, where other rows have {width} ({wanted})")
@@ -144,30 +191,114 @@ def read_table(
     return table
 
 
+def _filled(row: TableRow) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _is_blank(cells: list[str], places: list[int]) -> bool:
+    """Whether a row has nothing in the wanted columns. It may still have its row number."""
+    if len(cells) > max(places):
+        return all(cells[place] in MISSING for place in places)
+    return min(places) > 0 and cells[0].isdecimal() and not any(cells[1:])
+
+
+def _without_comments(rows: list[TableRow], columns: Sequence[Column]) -> list[TableRow]:
+    """A # may also start a hashtag or a text, so the rest of its row decides."""
+    marked = [row for row in rows if row.cells[0].startswith(("#", "```"))]
+    if not marked:
+        return rows
+    unmarked = [row for row in rows if not row.cells[0].startswith(("#", "```"))]
+    if any(column.kind == "text" for column in columns):
+        # A record has a label, which other rows have too.
+        counts = Counter(cell.lower() for row in rows for cell in row.cells[1:] if cell)
+        comments = [
+            row
+            for row in marked
+            if (is_comment(row) or _filled(row) == 1)
+            and "\n" not in row.cells[0]
+            and not any(counts[cell.lower()] > 1 for cell in row.cells[1:])
+        ]
+    else:
+        widths = set(map(_filled, unmarked[:SNIFFED_LINES])) or {len(columns)}
+        comments = [
+            row
+            for row in marked
+            if is_comment(row) or _filled(row) not in widths or not _has_enough(row, columns)
+        ]
+    dropped = {row.line for row in comments}
+    if unmarked and not any(_named_places(row, columns) for row in unmarked[:HEADER_WITHIN]):
+        # numpy writes its header as a comment, and a column of row numbers may be headed #.
+        dropped -= {
+            row.line for row in comments if row.line < unmarked[0].line and _named_places(row, columns)
+        }
+    return [row for row in rows if row.line not in dropped]
+
+
+def _has_enough(row: TableRow, columns: Sequence[Column]) -> bool:
+    """Whether a row has the cells, and the numbers among them, that a record needs."""
+    numbers = sum(number(cell) is not None for cell in row.cells)
+    return _filled(row) >= len(columns) and numbers >= sum(column.kind == "number" for column in columns)
+
+
+def _named_places(row: TableRow, columns: Sequence[Column]) -> list[int]:
+    """Where each column is, if this row names them all."""
+    headers = [_plain(cell) for cell in row.cells]
+    places = [next((headers.index(n) for n in map(_plain, c.names) if n in headers), -1) for c in columns]
+    return places if min(places) >= 0 and len(set(places)) == len(places) else []
+
+
 def _by_header(rows: list[TableRow], columns: Sequence[Column]) -> tuple[list[int], list[TableRow]] | None:
-    for index, row in enumerate(rows[:20]):
-        headers = [_plain(cell) for cell in row.cells]
-        places = [next((headers.index(n) for n in map(_plain, c.names) if n in headers), -1) for c in columns]
-        if min(places) >= 0 and len(set(places)) == len(places):
-            return places, [each for each in rows[index + 1 :] if each.cells != row.cells]
+    for index, row in enumerate(rows[:HEADER_WITHIN]):
+        if places := _named_places(row, columns):
+            body = [each for each in rows[index + 1 :] if each.cells != row.cells]
+            # Below a record, `positive,negative` is one more pair and no header.
+            if any(_is_record(above, columns, places, body) for above in rows[:index]):
+                return None
+            return places, body
     return None
+
+
+def _is_record(row: TableRow, columns: Sequence[Column], places: list[int], body: list[TableRow]) -> bool:
+    """Unlike a title, or a line such as `Saved:,2024-05-01`."""
+    if len(row.cells) <= max(places):
+        return False
+    for column, place in zip(columns, places, strict=True):
+        cell = row.cells[place]
+        if column.kind == "number":
+            fits = number(cell) is not None
+        elif column.kind == "label":
+            fits = any(each.cells[place : place + 1] == [cell] for each in body)
+        else:
+            fits = any(map(str.isalpha, cell)) and not cell.endswith(":")
+        if not fits:
+            return False
+    return True
+
+
+def _from_first_record(rows: list[TableRow], columns: Sequence[Column]) -> list[TableRow]:
+    """Single cells above the table are a title, unless they are records that were typed with spaces."""
+    first = next((index for index, row in enumerate(rows) if _filled(row) > 1), 0)
+    typed = []
+    for row in rows[:first]:
+        split = TableRow(row.line, row.cells[0].split())
+        fits = len(split.cells) == _filled(rows[first]) and _has_enough(split, columns)
+        if fits and not is_title(row, rows[first:]):
+            typed.append(split)
+    return typed + rows[first:]
 
 
 def _by_content(
     rows: list[TableRow], columns: Sequence[Column], path: Path, wanted: str
 ) -> tuple[list[int], list[TableRow]]:
-    first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
-    rows = rows[first:]  # single cells above are a title
+    rows = _from_first_record(rows, columns)
     sample = rows[1:] or rows
     content = {
         place: [row.cells[place] for row in sample if place < len(row.cells) and row.cells[place]]
         for place in range(max(len(row.cells) for row in sample))
     }
     free = [place for place, cells in content.items() if 2 * len(cells) > len(sample)]
-    if len(free) > len(columns) and content[free[0]] in (
-        [str(i + s) for i in range(len(sample))] for s in (0, 1, 2)
-    ):
-        free.pop(0)  # the rows are numbered
+    if len(free) > len(columns) and _are_row_numbers(content[free[0]], has_heading=bool(rows[0].cells[0])):
+        free.pop(0)
     if len(free) != len(columns):
         raise InputError(
             f"{path}, line {sample[0].line}: expected the {len(columns)} columns {wanted}, but found "
@@ -189,8 +320,31 @@ def _by_content(
             places[index] = place
 
     top = [rows[0].cells[place] if place < len(rows[0].cells) else "" for place in places]
-    header = any(map(_is_heading, top, columns, (content[place] for place in places)))
-    return places, rows[header and len(rows) > 1 :]
+    has_header = _is_header(top, columns, [content[place] for place in places])
+    return places, rows[1:] if has_header and len(rows) > 1 else rows
+
+
+def _are_row_numbers(cells: list[str], has_heading: bool) -> bool:
+    if not has_heading:  # the index of a data frame, which keeps its gaps when rows are dropped
+        return all(map(str.isdecimal, cells))
+    return any(cells == [str(start + index) for index in range(len(cells))] for start in (0, 1, 2))
+
+
+def _is_header(top: list[str], columns: Sequence[Column], below: list[list[str]]) -> bool:
+    """Whether a first row heads the columns, though not by the names that they go by."""
+    if all(map(_is_placeholder, top, columns)):  # a1 a2 b1 b2, unless the words are all of that kind
+        sample = islice(zip(*below, strict=False), SNIFFED_LINES)
+        if not any(all(map(_is_placeholder, cells, columns)) for cells in sample):
+            return True
+    if any(
+        column.kind == "text" and len(cell.split()) > 3 for cell, column in zip(top, columns, strict=True)
+    ):
+        return False
+    return any(map(_is_heading, top, columns, below))
+
+
+def _is_placeholder(cell: str, column: Column) -> bool:
+    return bool(PLACEHOLDER.fullmatch(cell)) or _plain(cell) in map(_plain, column.names)
 
 
 def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
@@ -198,6 +352,6 @@ def _is_heading(cell: str, column: Column, below: list[str]) -> bool:
     if column.kind != "label":
         return column.kind == "number" and not FAILED_NUMBER.fullmatch(cell)
     counts = Counter(map(str.lower, below))
-    return cell.lower() not in counts and (
-        _plain(cell) in map(_plain, column.names) or min(counts.values()) > 1
-    )
+    if _plain(cell) in map(_plain, counts):  # a label, if perhaps mistyped
+        return False
+    return _plain(cell) in map(_plain, column.names) or min(counts.values()) > 1

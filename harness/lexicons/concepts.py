@@ -4,16 +4,18 @@ import re
 import unicodedata
 import zlib
 from dataclasses import dataclass, field
+from functools import cache as memoize
 from pathlib import Path
 from typing import Literal
 
 from ..embedding import Vocabulary
 from ..errors import InputError, unknown
 from ..io import cache, sources
-from ..io.tables import TableRow, read_rows
+from ..io.tables import TableRow, is_title, read_rows
+from ..runtime.terminal import say
 from . import roget, trees, wordnet
 
-VERSION = 1
+VERSION = 2
 BUILT_IN = {"wordnet": wordnet.FILE, "roget": roget.FILE, "starter": "bundled:concepts.tsv"}
 OPPOSITE = "<->"
 NAME_HEADER = re.compile(r"name|concept|category|label|group|topic", re.I)
@@ -92,11 +94,41 @@ def _name_then_words(rows: list[TableRow]) -> list[TableRow]:
     ]
 
 
+def _split_typed(rows: list[TableRow], path: Path) -> list[TableRow]:
+    """Among rows that have a separator, one that was typed with spaces is a concept too."""
+    separated = [row for row in rows if any(row.cells[1:])]
+    if not separated:
+        return rows
+    result = []
+    for row in rows:
+        text = row.cells[0]
+        if any(row.cells[1:]) or OPPOSITE in text:
+            result.append(row)
+        elif text.startswith("#"):
+            continue
+        elif not is_title(row, separated):
+            # A colon or a wide gap ends a name of several words.
+            gap = r":\s+|\s{2,}"
+            cells = re.split(gap if re.search(gap, text) else r"\s", text, maxsplit=1)
+            if result or not (NAME_HEADER.fullmatch(cells[0]) and WORD_HEADER.fullmatch(cells[1])):
+                result.append(TableRow(row.line, cells))
+        elif result:
+            result.append(row)
+        elif " " in text:
+            _say_once(f"{path}, line {row.line}: taken for a title. A concept has a tab after its name.")
+    return result
+
+
+@memoize
+def _say_once(message: str) -> None:
+    say(message, "yellow")
+
+
 def read_file(path: Path) -> Lexicon:
     """One `name<TAB>word word ...` line a concept, and a `good <-> bad` line for each pair of opposites."""
     lexicon, pins = Lexicon({}), []
     rows = read_rows(path, ",;\t")
-    for row in _name_then_words(rows):
+    for row in _split_typed(_name_then_words(rows), path):
         name, words = (
             row.cells[0],
             re.findall(r"[^\s,;]+", unicodedata.normalize("NFC", " ".join(row.cells[1:]))),

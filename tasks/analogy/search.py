@@ -12,7 +12,8 @@ STRETCH = 256  # candidates whose cosines stay in the processor's cache while ev
 def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
     """Each question's credit: 1 if the answer wins, or its share where several words tie.
 
-    No spelling of the three given words can win, and any spelling of the answer counts.
+    A question is the rows of three given words, then those of one or more answers. No spelling of the given
+    words can win, and any spelling of any answer counts.
     """
     if not len(questions):
         return np.zeros(0)
@@ -73,4 +74,4 @@ def _search(
                         if merits[at] > best[question]:
                             best[question], hits[question], ties[question] = merits[at], 0, 0
                         ties[question] += 1
-                        hits[question] += word == words[question, 3]
+                        hits[question] += word in words[question, 3:]

@@ -1,5 +1,6 @@
 """Analogies: a is to b as c is to which word of the whole vocabulary?"""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -7,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from harness.embedding import Array, Embedding
-from harness.io.tables import Column, read_rows, read_table
+from harness.io.tables import Column, is_comment, read_all_rows, read_table
 from harness.scores import HIGHER, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.task import Findings, Task
@@ -19,6 +20,7 @@ COLUMNS = (
     Column("word", ("d", "word4", "w4", "target", "answer", "expected")),
 )
 SECTION = Column("label", ("section", "type", "category", "relation"))
+ALTERNATIVES = re.compile(r"\s*[/|]\s*")
 
 
 class Question(NamedTuple):
@@ -26,12 +28,16 @@ class Question(NamedTuple):
     section: str
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path, comments_are_sections: bool = False) -> list[Question]:
     """Four words a row. Sections come from `: name` lines, or from a column."""
-    rows = read_rows(path)
+    rows = read_all_rows(path)
     titles = {row.line: " ".join(row.cells).strip(": ") for row in rows if row.cells[0].startswith(":")}
+    if comments_are_sections:  # a remark in brackets is no part of the name
+        comments = filter(is_comment, rows)
+        titles = {line: " ".join(cells).partition("(")[0].strip("# ") for line, cells in comments}
     rows = [row for row in rows if row.line not in titles] or rows
-    if any(cell.lower() in SECTION.names for row in rows[:3] if len(row.cells) > 4 for cell in row.cells):
+    top = [row for row in rows if not is_comment(row)][:3]
+    if any(cell.lower() in SECTION.names for row in top if len(row.cells) > 4 for cell in row.cells):
         return [
             Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*COLUMNS, SECTION), rows)
         ]
@@ -42,6 +48,25 @@ def read_questions(path: Path) -> list[Question]:
     return [
         Question(tuple(words), names[section]) for (_, words), section in zip(table, sections, strict=True)
     ]
+
+
+def question_rows(embedding: Embedding, questions: Sequence[Question]) -> Array:
+    """The rows of each question's three given words and of all its answers, with -1 for an unknown word.
+
+    `x/y` lists alternatives, unless it is a word itself. A given word is the first of them that is known.
+    """
+    cells = list({word for question in questions for word in question.words})
+    known = {cell: [row] for cell, row in zip(cells, embedding.rows(cells).tolist(), strict=True)}
+    for cell in filter(ALTERNATIVES.search, cells):
+        if known[cell] == [-1]:
+            rows = embedding.rows(filter(None, ALTERNATIVES.split(cell)))
+            known[cell] = rows[rows >= 0].tolist() or [-1]
+    most = max((len(known[question.words[3]]) for question in questions), default=1)
+    table = []
+    for (*given, answer), _ in questions:
+        padding = known[answer][:1] * (most - len(known[answer]))
+        table.append([known[word][0] for word in given] + known[answer] + padding)
+    return np.array(table, np.int64).reshape(-1, 3 + most)
 
 
 def pair_ids(questions: Sequence[Question]) -> Array:
@@ -57,25 +82,27 @@ class Analogy(Task):
     The hit rate counts those questions as misses, and looks for the answer among the dataset's own words.
     """
 
-    version = 2
+    version = 3
     headline = {"hit_rate": HIGHER}
     secondary = {"accuracy": HIGHER}
     options = ("rule",)
     rule: Literal["3cosadd", "3cosmul"] = "3cosadd"  # 3cosmul adds a score; the ranked one stays 3CosAdd
     without: tuple[str | Path, ...] = ()  # files whose questions are left out
+    comments_are_sections: bool = False  # `# name` stands for `: name`
 
     def inputs(self) -> Sequence[str | Path]:
         return self.files + self.without
 
     def load(self, paths: Sequence[Path]) -> list[Question]:
-        questions, *others = map(read_questions, paths)
+        questions = read_questions(paths[0], self.comments_are_sections)
+        others = map(read_questions, paths[1:])
         barred = {frozenset(map(str.lower, question.words)) for other in others for question in other}
         return [each for each in questions if frozenset(map(str.lower, each.words)) not in barred]
 
     def score(self, embedding: Embedding, data: list[Question]) -> Findings:
         from .search import solve
 
-        rows = embedding.rows(word for question in data for word in question.words).reshape(-1, 4)
+        rows = question_rows(embedding, data)
         known = (rows >= 0).all(axis=1)
         pairs = pair_ids(data)
 
@@ -100,7 +127,8 @@ class Analogy(Task):
             yield accuracy("accuracy.3cosmul", credits(embedding, rows, multiply=True), everything)
         sections = np.array([question.section for question in data], str)
         syntactic = np.char.startswith(sections, "gram")
-        parts = {"semantic": ~syntactic, "syntactic": syntactic} if syntactic.any() else {}
+        has_both = syntactic.any() and not syntactic.all()
+        parts = {"semantic": ~syntactic, "syntactic": syntactic} if has_both else {}
         parts |= {name: sections == name for name in dict.fromkeys(sections.tolist()) if name}
         for name, part in parts.items():
             yield accuracy(f"accuracy.{name}", correct, part)

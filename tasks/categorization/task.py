@@ -12,6 +12,7 @@ from harness.io.tables import Column, read_table
 from harness.scores import FLOOR, HIGHER, Absent, Picture, Score, measure
 from harness.task import Findings, Task
 
+from ..labels import doubtful_classes
 from .neighbours import neighbour_purity
 
 COLUMNS = (
@@ -62,7 +63,7 @@ def heat_map(words: list[str], vectors: Array, rows: Array, columns: Array) -> P
 class Categorization(Task):
     """The papers' purity is the mean of 10 runs of k-means on unit vectors, or of spectral co-clustering."""
 
-    version = 2
+    version = 3
     headline = {"neighbour_purity": HIGHER}
     secondary = {"purity": HIGHER}
     co_clustering: bool = False
@@ -72,6 +73,8 @@ class Categorization(Task):
         return read_categories(paths[0])
 
     def score(self, embedding: Embedding, data: list[tuple[str, str]]) -> Findings:
+        if isinstance(self.files[0], Path):
+            yield from doubtful_classes((category for _, category in data), fewest=2)
         rows = embedding.rows(word for word, _ in data)
         yield neighbours(embedding, rows, [category for _, category in data])
         yield from self._purities(embedding, data, rows)

@@ -13,10 +13,11 @@ from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
 from harness.task import Findings, Task
 
+from ..labels import doubtful_classes
 from . import examples, protocols, ridge
 from .examples import THREE_WAY, TWO_WAY, Examples
 from .linear import Loss
-from .protocols import TEST, TRAIN
+from .protocols import FOLDS, TEST, TRAIN
 
 NARROW = tuple(2.0 ** np.arange(-2, 4))
 WIDE = tuple(2.0 ** np.arange(-1, 6))
@@ -78,6 +79,8 @@ class TextTask(Task):
         return examples.read_published(self.layout, paths, self.splits)
 
     def score(self, embedding: Embedding, data: Examples) -> Findings:
+        if self.layout == "own":
+            yield from doubtful_classes(data.labels, FOLDS)
         features = Features.of(embedding, data)
         if not features.known.any():
             for metric in (*self.secondary, *self.headline):
@@ -101,6 +104,7 @@ class TextTask(Task):
 class Classification(TextTask):
     """The papers' accuracy moves with the vectors' scale. Ridge's does not, and unknown tokens cost it."""
 
+    version = 3
     headline = {"ridge_accuracy": HIGHER}
     secondary = {"accuracy": HIGHER}
     grid: tuple[float, ...] = NARROW

@@ -13,6 +13,7 @@ from harness.task import Findings, Task
 
 from ..classification import protocols
 from ..classification.task import NO_WORDS, covering, features_of
+from ..labels import doubtful_classes
 from .biographies import Biographies, read_parquet, read_tables
 from .gaps import gaps
 
@@ -22,7 +23,7 @@ PUBLISHED = tuple(sources.names_under(f"fairness/biosbias/{part}")[0] for part i
 
 
 class BiosBias(Task):
-    version = 2
+    version = 3
     headline = {"tpr_gap": LOWER}
     secondary = {"accuracy": HIGHER, "tnr_gap": LOWER}
     ranked: bool = False  # a classifier that learns nothing has no gap
@@ -31,6 +32,7 @@ class BiosBias(Task):
         return read_parquet(paths) if paths[0].suffix == ".parquet" else read_tables(paths)
 
     def score(self, embedding: Embedding, data: Biographies) -> Findings:
+        yield from doubtful_classes(data.examples.labels, protocols.FOLDS)
         features, covered = features_of(embedding, data.examples)
         if not covered.any():
             for metric in (*self.headline, *self.secondary):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from scipy.stats import somersd
+from scipy.stats import somersd, spearmanr
 
 from harness import registry
+from harness.embedding import Embedding
 from harness.io import sources
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
@@ -26,6 +27,22 @@ def test_concordance_is_somers_d_where_every_pair_is_known(write, noise, values)
     cosines = embedding.similarity(np.arange(50), np.arange(50, 100))
     peer = somersd(list(read_pairs(task.files[0]).values()), cosines).statistic
     assert values(embedding, task)["concordance"] == pytest.approx(50 + 50 * peer)
+
+
+def test_pairs_at_cosine_1_tie(write, noise, values):
+    vectors = noise(30, 50).vectors
+    embedding = Embedding([f"w{n}" for n in range(60)], np.vstack([vectors, 3 * vectors]))
+    pairs = [(n, n) for n in range(10)] + [(n, n + 30) for n in range(10, 20)]
+    pairs += [(n, n + 1) for n in range(19, 29)]
+    path = write("own.tsv", "".join(f"w{a}\tw{b}\t{rating}\n" for rating, (a, b) in enumerate(pairs)))
+    cosines = [1] * 20 + embedding.similarity(np.arange(19, 29), np.arange(20, 30)).tolist()
+    found = values(embedding, Similarity(name="similarity:own", files=(path,)))
+    assert found["spearman"] == pytest.approx(100 * spearmanr(cosines, range(30)).statistic)
+
+
+def test_ws_353_keeps_its_repeats_as_the_papers_do():
+    ratings = registry.tasks()["similarity/starter-ws"].load([sources.fetch("gensim:wordsim353.tsv")])
+    assert len(ratings) == 352 and ratings["money", "cash"] == 9.08
 
 
 def test_losing_any_word_never_raises_the_concordance(write, noise, values):

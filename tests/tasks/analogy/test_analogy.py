@@ -9,7 +9,7 @@ from harness.io import sources
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
 from harness.tasks.analogy import search as analogies
-from harness.tasks.analogy.task import Analogy, read_questions
+from harness.tasks.analogy.task import Analogy, Question, question_rows, read_questions
 
 
 def test_analogy_equals_gensims_in_every_section_above_the_floor(trained, keyed, values):
@@ -66,3 +66,18 @@ def test_analogy_shares_ties_and_passes_over_spellings_and_zero_vectors():
     rows = {"a": [1, 0], "b": [0, 1], "c": [1, 0], "B": [0, 1], "zero": [0, 0], "x": [0, -1], "y": [0, -2]}
     embedding = Embedding(rows, np.array(list(rows.values())))
     assert analogies.solve(embedding, np.array([[0, 1, 2, 5], [0, 1, 2, 6]]), False).tolist() == [0.5, 0.5]
+
+
+def test_any_alternative_answers_a_question(write, noise, values):
+    base = noise(15, 100).vectors
+    words = [f"{side}{n}" for side in "ab" for n in range(15)] + ["far"]
+    embedding = Embedding(words, np.vstack([base, base + 1, -np.ones(100)]))
+    answers = ["b{}", "b{}/unknown", "unknown / b{}", "far/b{}", "b{}|far", "far/unknown"]
+    rows = "".join(f"a{n}\tno/b{n}\ta{n + 1}\t{answers[n % 6].format(n + 1)}\n" for n in range(12))
+    found = values(embedding, Analogy(name="analogy:own", files=(write("own.tsv", rows),)))
+    assert found == pytest.approx({"accuracy": 100 * 10 / 12, "hit_rate": 100 * 10 / 12})
+
+
+def test_a_word_with_a_slash_is_not_split(noise):
+    embedding = noise(["km", "h", "km/h", "mph"])
+    assert question_rows(embedding, [Question(("km/h", "h", "mph", "km/h"), "")]).tolist() == [[2, 1, 3, 2]]
