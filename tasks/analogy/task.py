@@ -14,10 +14,10 @@ from harness.stats.bootstrap import ids_of
 from harness.task import Findings, Task
 
 COLUMNS = (
-    Column("word", ("a", "word1", "w1")),
-    Column("word", ("b", "word2", "w2")),
-    Column("word", ("c", "word3", "w3")),
-    Column("word", ("d", "word4", "w4", "target", "answer", "expected")),
+    Column("word", ("a", "word1", "w1", "a1")),
+    Column("word", ("b", "word2", "w2", "a2")),
+    Column("word", ("c", "word3", "w3", "b1")),
+    Column("word", ("d", "word4", "w4", "b2", "target", "answer", "expected")),
 )
 SECTION = Column("label", ("section", "type", "category", "relation"))
 ALTERNATIVES = re.compile(r"\s*[/|]\s*")

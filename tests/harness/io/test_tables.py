@@ -147,6 +147,11 @@ def test_an_analogy_header_or_comment_is_no_question(write, separator, header):
     assert found == ["man king woman queen", "big bigger old older"]
 
 
+def test_a1_names_a_column_among_others(write):
+    path = write("q.csv", "note,b1,b2,a1,a2\neasy,woman,queen,man,king\n")
+    assert read_questions(path) == [(("man", "king", "woman", "queen"), "")]
+
+
 def test_a_first_row_alone_in_its_category_is_not_taken_for_a_header(write):
     rows = [("oak", "tree"), ("cat", "animal"), ("dog", "animal"), ("red", "colour"), ("hammer", "tool")]
     assert read_categories(write("c.csv", "\n".join(map(",".join, rows)))) == rows
