@@ -8,16 +8,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from harness.embedding import Array, Embedding
-from harness.io.tables import Column, is_comment, read_all_rows, read_table
+from harness.io.tables import Column, TableRow, is_comment, read_all_rows, read_table
 from harness.scores import HIGHER, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.task import Findings, Task
 
 COLUMNS = (
-    Column("word", ("a", "word1", "w1", "a1")),
-    Column("word", ("b", "word2", "w2", "a2")),
-    Column("word", ("c", "word3", "w3", "b1")),
-    Column("word", ("d", "word4", "w4", "b2", "target", "answer", "expected")),
+    Column("word", ("a", "word1", "w1")),
+    Column("word", ("b", "word2", "w2")),
+    Column("word", ("c", "word3", "w3")),
+    Column("word", ("d", "word4", "w4", "target", "answer", "expected")),
 )
 SECTION = Column("label", ("section", "type", "category", "relation"))
 ALTERNATIVES = re.compile(r"\s*[/|]\s*")
@@ -37,17 +37,28 @@ def read_questions(path: Path, comments_are_sections: bool = False) -> list[Ques
         titles = {line: " ".join(cells).partition("(")[0].strip("# ") for line, cells in comments}
     rows = [row for row in rows if row.line not in titles] or rows
     top = [row for row in rows if not is_comment(row)][:3]
+    columns = _word_columns(top)
     if any(cell.lower() in SECTION.names for row in top if len(row.cells) > 4 for cell in row.cells):
         return [
-            Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*COLUMNS, SECTION), rows)
+            Question(tuple(cells[:4]), cells[4]) for _, cells in read_table(path, (*columns, SECTION), rows)
         ]
     starts = list(titles)
     names = ["", *titles.values()]
-    table = read_table(path, COLUMNS, rows)
+    table = read_table(path, columns, rows)
     sections = np.searchsorted(starts, [line for line, _ in table])
     return [
         Question(tuple(words), names[section]) for (_, words), section in zip(table, sections, strict=True)
     ]
+
+
+def _word_columns(top: Sequence[TableRow]) -> Sequence[Column]:
+    """Under a1, a2, b1 and b2, the letter names a pair. Where they stand as a1 b1 a2 b2, the number does."""
+    for row in top:
+        names = [cell.lower() for cell in row.cells if cell.lower() in ("a1", "a2", "b1", "b2")]
+        if len(set(names)) == len(names) == 4:
+            ordered = names if names == ["a1", "b1", "a2", "b2"] else sorted(names)
+            return [Column("word", (name,)) for name in ordered]
+    return COLUMNS
 
 
 def question_rows(embedding: Embedding, questions: Sequence[Question]) -> Array:
