@@ -24,7 +24,8 @@ def anchor(name: str, folder: Path = Path()) -> str:
         pattern = str(Path(glob.escape(str(base))) / path)
         if any(glob.iglob(pattern, recursive=True)):
             return pattern
-    return name
+    file, _, choice = name.rpartition("#")  # a part of a file of vectors
+    return f"{anchor(file, folder)}#{choice}" if file else name
 
 
 def stamp(path: Path) -> Stamp:

@@ -30,7 +30,12 @@ def can_be_repeated(record: Record) -> bool:
     names += list(record.lexicons)
     names += [result.requested_as.partition(":")[2] for result in record.results]
     paths = filter(os.path.isabs, names)
-    return all(os.path.exists(path) or any(glob.iglob(path, recursive=True)) for path in paths)
+    return all(_is_there(path) for path in paths)
+
+
+def _is_there(path: str) -> bool:
+    file, _, _ = path.rpartition("#")  # what follows names a part of a file of vectors
+    return os.path.exists(path) or any(glob.iglob(path, recursive=True)) or bool(file and _is_there(file))
 
 
 def stands_for(earlier: Record, tuned: bool) -> bool:
