@@ -1,8 +1,9 @@
 """A corpus: text tokenised once into memory-mapped ids, where id 0 is the most frequent word."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,16 +16,19 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..runtime.terminal import progress
-from .reading import Reading
+from .formats import Document, format_by_name, read_prose
+from .reading import Findings, Reading
 from .rule import TokenRule
-from .text import find_files, read_prose
+from .text import find_files
 
 if TYPE_CHECKING:
     from .tokens import Tokeniser
 
-VERSION = 1
+VERSION = 2
 LONGEST_TOKEN = 1 << 20  # bytes
 RENUMBER_TOKENS = 1 << 22
+SHOWN_TOKENS = 8
+SHOWN_CHARACTERS = 40  # of a token
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,23 @@ class Corpus:
     ) -> "Corpus":
         """Its checksum covers the files' content, and the rule and the reading unless they are the usual."""
         rule, reading = rule or TokenRule(), reading or Reading()
+        reading.check()
         files = {file: inputs.stamp(file) for file in find_files(names)}
         sums = [cache.checksum(file) for file in files]
         name = ", ".join(Path(name).absolute().name for name in names[:3]) + (", ..." if names[3:] else "")
         checksum = sums[0] if len(sums) == 1 else cache.key(sums)
+        # Under another name, the same bytes would be trained with their labels or tags.
+        formats = [format_by_name(file.name) for file in files]
+        if {"CSV", "TSV", "HTML"} & set(formats):
+            checksum = cache.key(checksum, formats)
         if (rule, reading) != (TokenRule(), Reading()):
             checksum = cache.key(checksum, astuple(rule), astuple(reading))
         return cls(name, checksum, files, rule, reading)
 
     @cached_property
     def folder(self) -> Path:
-        return cache.entry(cache.root() / "corpora" / cache.key(self.checksum, VERSION), self._tokenise)
+        key = cache.key(self.checksum, VERSION, [format_by_name(file.name) for file in self.files])
+        return cache.entry(cache.root() / "corpora" / key, self._tokenise)
 
     def __len__(self) -> int:
         """The number of ids, line ends included."""
@@ -75,18 +85,30 @@ class Corpus:
         with (self.folder / "words").open(encoding="utf-8") as lines:
             return [line[:-1] for line in islice(lines, len(self.counts(min_count)))]
 
+    def summary(self, min_count: int = 1) -> str:
+        """One line that says what was understood."""
+        kept, counts = self.counts(min_count), self.counts()
+        stored = json.loads((self.folder / "summary.json").read_text())
+        return (
+            f"{self.name}: {Findings(**stored['findings'])}; {counts.sum():,} tokens; {len(kept):,} of "
+            f"{len(counts):,} words kept at min_count={min_count}; starts: {' '.join(stored['tokens'])}"
+        )
+
     def _tokenise(self, folder: Path) -> None:
         from .tokens import BREAK, Tokeniser
 
         tokeniser = Tokeniser()
+        findings = Findings()
         total = sum(path.stat().st_size for path in self.files)
         with (folder / "ids").open("wb") as out, progress(f"Reading {self.name}", total) as advance:
             for path in self.files:
-                for ids in _scan_file(path, tokeniser, advance):
+                for ids in self._scan_file(path, tokeniser, findings, advance):
                     out.write(ids.data)
         inputs.refuse_changed(self.files)
+        findings.check_applied(self.reading, self.name)
         if not tokeniser.size:
-            raise InputError(f"{self.name}: the corpus is empty: it holds no letters or digits")
+            holder = f"its column {findings.columns[0]}" if findings.columns else "it"
+            raise InputError(f"{self.name}: the corpus is empty: {holder} holds no letters or digits")
 
         merged = tokeniser.merge_spellings()
         order = np.argsort(-tokeniser.counts, kind="stable")
@@ -100,16 +122,23 @@ class Corpus:
         with (folder / "words").open("wb") as out:
             out.writelines(tokeniser.spell(order))
 
+        first = np.fromfile(folder / "ids", np.int32, 1000)
+        spelled = b"".join(tokeniser.spell(order[first[first != BREAK][:SHOWN_TOKENS]])).decode()
+        tokens = [token[:SHOWN_CHARACTERS] for token in spelled.split("\n")[:-1]]
+        (folder / "summary.json").write_text(json.dumps({"findings": asdict(findings), "tokens": tokens}))
 
-def _scan_file(path: Path, tokeniser: "Tokeniser", advance: Callable[[float], None]) -> Iterator[Array]:
-    unfinished = b""
-    with open_bytes(path) as file:
-        done = 0
-        for piece in read_prose(path, file):
-            position = os.lseek(file.fileno(), 0, os.SEEK_CUR)  # in the file on disk, compressed or not
-            advance(position - done)
-            done = position
-            ids, unfinished = tokeniser.scan(unfinished + piece.encode(errors="replace"))
-            if len(unfinished) > LONGEST_TOKEN:
-                raise InputError(f"{path}: a word runs past the limit of {LONGEST_TOKEN:,} bytes")
-            yield ids
+    def _scan_file(
+        self, path: Path, tokeniser: "Tokeniser", findings: Findings, advance: Callable[[float], None]
+    ) -> Iterator[Array]:
+        unfinished = b""
+        with open_bytes(path) as file:
+            document = Document(str(path), file, self.reading, findings, verbatim=self.rule.tokens != "words")
+            done = 0
+            for piece in read_prose(document):
+                position = os.lseek(file.fileno(), 0, os.SEEK_CUR)  # in the file on disk, compressed or not
+                advance(position - done)
+                done = position
+                ids, unfinished = tokeniser.scan(unfinished + piece.encode(errors="replace"))
+                if len(unfinished) > LONGEST_TOKEN:
+                    raise InputError(f"{path}: a word runs past the limit of {LONGEST_TOKEN:,} bytes")
+                yield ids

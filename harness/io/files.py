@@ -1,48 +1,125 @@
 """Opening the files that users bring: compressed or not, in the encoding they were saved in."""
 
+import codecs
 import io
 import lzma
-import math
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ..errors import InputError
+from ..runtime.terminal import say
 
 SAMPLE_BYTES = 1 << 20
 COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF32_LE: "UTF-32",  # before UTF-16's, with which it starts
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+}
+WESTERN = "Windows-1252"
+CHANCE_UTF8 = 0.05  # the share of a code page's accents that may spell UTF-8 by chance
+
+# No valid text holds a lone surrogate, whereas it may hold U+FFFD.
+UNDECODABLE = "\udfff"
+MARK_UNDECODABLE = "harness.mark"
+codecs.register_error(MARK_UNDECODABLE, lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    with naming_failures(str(path)), path.open("rb") as raw:
+        yield decompressed(raw, raw.peek(8), path.name)
+
+
+def decompressed(raw: IO[bytes], start: bytes, name: str) -> IO[bytes]:
     from smart_open.compression import compression_wrapper
 
+    kind = next((kind for magic, kind in COMPRESSIONS.items() if start.startswith(magic)), None)
+    return compression_wrapper(raw, "rb", kind or "infer_from_extension", filename=name)
+
+
+@contextmanager
+def naming_failures(name: str) -> Iterator[None]:
     try:
-        with path.open("rb") as raw:
-            start = raw.peek(8)
-            kind = next((kind for magic, kind in COMPRESSIONS.items() if start.startswith(magic)), None)
-            yield compression_wrapper(raw, "rb", kind or "infer_from_extension", filename=path.name)
+        yield
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: the compressed data is damaged or cut short ({error})") from None
+        raise InputError(f"{name}: the compressed data is damaged or cut short ({error})") from None
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+        raise InputError(f"{name}: {error.strerror or error}") from None
 
 
-def encoding_of(sample: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+def marked_encoding(start: bytes) -> str | None:
+    return next((name for mark, name in BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
 
-    # Valid Unicode counts however odd it looks. Windows-1252 decodes nearly anything, so it must read well.
-    unicode = from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16"], threshold=math.inf, preemptive_behaviour=False
-    )
-    match = (unicode or from_bytes(sample, cp_isolation=["cp1252"], preemptive_behaviour=False)).best()
-    if match is None:
-        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return match.encoding
+
+def assumed_encoding(file: IO[bytes]) -> str:
+    """UTF-8, or Windows-1252, which the caller must then say that it assumed."""
+    file.seek(0)
+    sample = file.read(SAMPLE_BYTES)
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(sample, final=len(sample) < SAMPLE_BYTES)
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        # Windows-1252 decodes nearly anything, so it must read well, and must not garble good UTF-8.
+        if from_bytes(sample, cp_isolation=["cp1252"], preemptive_behaviour=False) and not _holds_utf8(file):
+            return WESTERN
+    return "UTF-8"
+
+
+def _holds_utf8(file: IO[bytes]) -> bool:
+    good = bad = 0
+    for piece in _marked_pieces(file, "utf-8"):
+        marks = piece.count(UNDECODABLE)
+        good += len(piece) - len(piece.encode("ascii", "ignore")) - marks
+        bad += marks
+    return good > CHANCE_UTF8 * bad
+
+
+@contextmanager
+def decoded(file: IO[bytes], encoding: str, name: str, advice: str) -> Iterator[IO[str]]:
+    """The file's text from its start, with newlines as \\n. A byte that does not fit is refused."""
+    try:
+        with _text(file, "utf-8-sig" if encoding == "UTF-8" else encoding, "strict") as text:
+            yield text
+    except UnicodeDecodeError as error:
+        line = _first_undecodable_line(file, encoding)
+        byte = error.object[error.start]
+        raise InputError(f"{name}, line {line}: the byte 0x{byte:02X} is not {encoding}. {advice}") from None
+
+
+@contextmanager
+def _text(file: IO[bytes], encoding: str, errors: str) -> Iterator[IO[str]]:
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, errors)
+    try:
+        yield text
+    finally:
+        if not file.closed:
+            text.detach()  # or it would close the file
+
+
+def _marked_pieces(file: IO[bytes], encoding: str) -> Iterator[str]:
+    with _text(file, encoding, MARK_UNDECODABLE) as text:
+        yield from iter(lambda: text.read(SAMPLE_BYTES), "")
+
+
+def _first_undecodable_line(file: IO[bytes], encoding: str) -> int:
+    line = 1
+    for piece in _marked_pieces(file, encoding):
+        good, bad, _ = piece.partition(UNDECODABLE)
+        line += good.count("\n")
+        if bad:
+            break
+    return line
 
 
 def read_text(path: Path, limit: int = 2 << 30) -> str:
@@ -52,9 +129,18 @@ def read_text(path: Path, limit: int = 2 << 30) -> str:
         blocks = [] if path.stat().st_size > limit else list(islice(_blocks(file), limit >> 20))
         if file.read(1):
             raise InputError(f"{path}: larger than the limit of {limit >> 20} MB for this kind of file")
-    content = b"".join(blocks)
+    content = io.BytesIO(b"".join(blocks))
     del blocks
-    return io.TextIOWrapper(io.BytesIO(content), encoding_of(content, path)).read().removeprefix("\ufeff")
+    encoding = marked_encoding(content.read(4)) or assumed_encoding(content)
+    if encoding == WESTERN:
+        _say_assumed(path)
+    with decoded(content, encoding, str(path), "Save the file as UTF-8.") as text:
+        return text.read()
+
+
+@cache  # a run reads a table several times
+def _say_assumed(path: Path) -> None:
+    say(f"{path}: not UTF-8, so {WESTERN} is assumed. If that is wrong, save the file as UTF-8.", "yellow")
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:

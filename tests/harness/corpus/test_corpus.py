@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import InputError
-from harness.corpus import Corpus, text
+from harness.corpus import Corpus, formats, text
 from harness.corpus.tokens import Tokeniser
 
 PROSE = "The cat sat.\n\nThe CAFÉ, the café and the cafe\u0301: Ёж हिन्दी 42\n"
@@ -74,7 +74,7 @@ def test_folders_and_globs_read_each_file_once_and_keep_files_apart(write, tmp_p
 
 
 def test_one_long_line_loses_no_token(write):
-    words = [f"wörd{number}" for number in np.random.default_rng(0).zipf(1.3, 3 * text.PIECE // 6)]
+    words = [f"wörd{number}" for number in np.random.default_rng(0).zipf(1.3, 3 * formats.PIECE // 6)]
     corpus = Corpus.find([str(write("line.txt", " ".join(words)))])
     assert dict(zip(corpus.words(), corpus.counts(), strict=True)) == Counter(words)
     assert (np.diff(corpus.counts()) <= 0).all()

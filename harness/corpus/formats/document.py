@@ -1,0 +1,104 @@
+"""One file of a corpus, on disk or in an archive, and its decoding."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import IO
+
+from ...errors import InputError
+from ...io.files import WESTERN, assumed_encoding, decoded, marked_encoding
+from ...runtime.terminal import say
+from ..reading import Findings, Reading
+
+PIECE = 1 << 19  # characters read at a time, so a line of any length fits in memory
+START_BYTES = 1 << 16  # by which a format is known
+LONGEST_RECORD = 1 << 24  # characters
+COMPRESSED = (".gz", ".bz2", ".xz")
+SUFFIXES = {
+    "CSV": (".csv",),
+    "TSV": (".tsv", ".tab"),
+    "JSON": (".json", ".jsonl", ".ndjson"),
+    "XML": (".xml", ".tei"),
+    "HTML": (".html", ".htm", ".xhtml"),
+}
+CLUTTER_NAMES = ("__macosx", "thumbs.db", "desktop.ini")
+CLUTTER_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".svg", ".webp", ".ico", ".css", ".woff", ".woff2")
+
+
+def format_by_name(name: str) -> str:
+    path = PurePath(name.lower())
+    suffix = PurePath(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
+    return next((format for format, suffixes in SUFFIXES.items() if suffix in suffixes), "")
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, what macOS, Windows and Office leave in folders, and a web page's pictures."""
+    name = name.lower()
+    return name.startswith((".", "~$")) or name in CLUTTER_NAMES or name.endswith(CLUTTER_SUFFIXES)
+
+
+@dataclass
+class Document:
+    name: str
+    file: IO[bytes]  # decompressed
+    reading: Reading
+    findings: Findings
+    verbatim: bool  # its tokens are ready-made, so & and < are not markup
+    depth: int = 0  # how many archives it lies within
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        self.file.seek(0)
+        return self.file.read(START_BYTES)
+
+    @cached_property
+    def start(self) -> str:
+        """Its first text, decoded leniently: enough to know the format by."""
+        encoding = marked_encoding(self.first_bytes) or self.reading.encoding or "utf-8"
+        return self.first_bytes.decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+
+    @cached_property
+    def encoding(self) -> str:
+        encoding = marked_encoding(self.first_bytes) or self.reading.encoding or self._declared_encoding()
+        if not encoding:
+            encoding = assumed_encoding(self.file)
+            if encoding == WESTERN and not self.findings.assumed:
+                self.findings.assumed = encoding
+                say(f"{self.name}: not UTF-8, so {encoding} is assumed. --encoding names another.", "yellow")
+        self.findings.add(encoding=encoding)
+        return encoding
+
+    def _declared_encoding(self) -> str | None:
+        if not self.start.startswith("<") or self.start.startswith("<doc "):
+            return None
+        from charset_normalizer.utils import any_specified_encoding
+
+        tags = b" ".join(
+            tag.partition(b">")[0]
+            for tag in self.first_bytes.lower().split(b"<")
+            if tag.startswith((b"?xml ", b"meta "))
+        )
+        declared = any_specified_encoding(tags) or ""
+        if declared.startswith("utf") or declared == "ascii":  # UTF-16 could not have been read this far
+            return "UTF-8"
+        return WESTERN if declared in ("latin_1", "cp1252") else declared  # as browsers take Latin-1
+
+    def text(self) -> AbstractContextManager[IO[str]]:
+        advice = "Repair that line, or name the file's encoding with --encoding"
+        return decoded(self.file, self.encoding, self.name, advice)
+
+    def pieces(self) -> Iterator[str]:
+        with self.text() as text:
+            yield from iter(lambda: text.read(PIECE), "")
+
+    def lines(self) -> Iterator[str]:
+        with self.text() as text:
+            for number, line in enumerate(iter(lambda: text.readline(LONGEST_RECORD), ""), 1):
+                if len(line) == LONGEST_RECORD:
+                    raise self.error(f"a record runs past the limit of {LONGEST_RECORD:,} characters", number)
+                yield line
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}, line {line}: {cause}" if line else f"{self.name}: {cause}")
