@@ -33,7 +33,7 @@ class Findings:
     formats: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
     encodings: list[str] = field(default_factory=list)
-    assumed: str = ""  # a code page that nobody named
+    has_assumed: bool = False  # a code page that nobody named
 
     def add(self, format: str = "", column: str = "", encoding: str = "") -> None:
         for known, value in (self.formats, format), (self.columns, column), (self.encodings, encoding):
@@ -57,8 +57,6 @@ class Findings:
             parts.append(f"column {_listed(self.columns)}")
         if self.encodings:
             parts.append(_listed(self.encodings))
-        if self.assumed:
-            parts[-1] += f" ({self.assumed} is assumed; --encoding names another)"
         return ", ".join(parts)
 
 

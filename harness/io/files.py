@@ -94,6 +94,8 @@ def decoded(file: IO[bytes], encoding: str, name: str, advice: str) -> Iterator[
         line = _first_undecodable_line(file, encoding)
         byte = error.object[error.start]
         raise InputError(f"{name}, line {line}: the byte 0x{byte:02X} is not {encoding}. {advice}") from None
+    except UnicodeError as error:  # as for UTF-16 that lacks its byte-order mark
+        raise InputError(f"{name}: not {encoding} ({error}). {advice}") from None
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from ...runtime.terminal import say
 from .document import Document
 from .plain import without_markup
 
@@ -157,3 +158,10 @@ def read_fields(
     for name, text in fields():
         if name in choice:
             yield without_markup(text, document) + "\n"
+        elif name not in columns and len(columns) < MOST_COLUMNS:
+            columns[name] = Column()
+            if document.reading.column is None and names_text(name):
+                say(
+                    f"{document.name}: the {noun} {name} is left out. --column {choice},{name} adds it.",
+                    "yellow",
+                )

@@ -64,11 +64,17 @@ class Document:
         encoding = marked_encoding(self.first_bytes) or self.reading.encoding or self._declared_encoding()
         if not encoding:
             encoding = assumed_encoding(self.file)
-            if encoding == WESTERN and not self.findings.assumed:
-                self.findings.assumed = encoding
-                say(f"{self.name}: not UTF-8, so {encoding} is assumed. --encoding names another.", "yellow")
+            if encoding == WESTERN:
+                self._note_assumption()
+                return encoding
         self.findings.add(encoding=encoding)
         return encoding
+
+    def _note_assumption(self) -> None:
+        if not self.findings.has_assumed:
+            say(f"{self.name}: not UTF-8, so {WESTERN} is assumed. --encoding names another.", "yellow")
+            self.findings.has_assumed = True
+            self.findings.encodings.insert(0, f"{WESTERN} (assumed; --encoding names another)")
 
     def _declared_encoding(self) -> str | None:
         if not self.start.startswith("<") or self.start.startswith("<doc "):

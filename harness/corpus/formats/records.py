@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .columns import Field, choose, first_fields, read_fields, survey
-from .document import LONGEST_RECORD, PIECE, Document
+from .document import PIECE, Document
 from .plain import without_markup
 
 LONGEST_LIST = 10_000  # values that are held at a time
@@ -57,8 +57,9 @@ def read_json(document: Document) -> Iterator[str]:
 
 
 def _has_a_record_a_line(document: Document) -> bool:
+    """Then Python's parser reads it, which is faster and more lenient than the streaming one."""
     with document.text() as text:
-        lines = (line for line in iter(lambda: text.readline(LONGEST_RECORD), "") if not line.isspace())
+        lines = (line for line in iter(lambda: text.readline(PIECE), "") if not line.isspace())
         first = next(lines, "")
         if not first.endswith("\n") or not next(lines, ""):
             return False

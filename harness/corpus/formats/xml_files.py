@@ -75,6 +75,7 @@ def read_tei(document: Document) -> Iterator[str]:
     document.findings.add(format="TEI")
     around: list[str] = []
     skipped = bodies = size = 0
+    has_body = False
     block: list[str] = []
     for kind, value, attributes in _events(document):
         if kind == "text":
@@ -92,6 +93,7 @@ def read_tei(document: Document) -> Iterator[str]:
             skipped += step
         elif value in TEI_BLOCKS or value.startswith("div"):
             bodies += step if value == "body" else 0
+            has_body = has_body or bodies > 0
             yield _tei_line(block) + "\n"
             block, size = [], 0
         elif bodies and attributes.get("break") == "no":
@@ -100,6 +102,8 @@ def read_tei(document: Document) -> Iterator[str]:
             block.append(LINE_END if value == "lb" else " ")
         if kind == "start":
             around.append(value)
+    if not has_body:
+        raise document.error("TEI with no <body>, where its text would be")
 
 
 def _tei_line(block: list[str]) -> str:
