@@ -60,12 +60,12 @@ def marked_encoding(start: bytes) -> str | None:
     return next((name for mark, name in BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
 
 
-def assumed_encoding(file: IO[bytes]) -> str:
+def assumed_encoding(file: IO[bytes], sample_bytes: int = SAMPLE_BYTES) -> str:
     """UTF-8, or Windows-1252, which the caller must then say that it assumed."""
     file.seek(0)
-    sample = file.read(SAMPLE_BYTES)
+    sample = file.read(sample_bytes)
     try:
-        codecs.getincrementaldecoder("utf-8")().decode(sample, final=len(sample) < SAMPLE_BYTES)
+        codecs.getincrementaldecoder("utf-8")().decode(sample, final=len(sample) < sample_bytes)
     except UnicodeDecodeError:
         from charset_normalizer import from_bytes
 
@@ -133,7 +133,7 @@ def read_text(path: Path, limit: int = 2 << 30) -> str:
             raise InputError(f"{path}: larger than the limit of {limit >> 20} MB for this kind of file")
     content = io.BytesIO(b"".join(blocks))
     del blocks
-    encoding = marked_encoding(content.read(4)) or assumed_encoding(content)
+    encoding = marked_encoding(content.read(4)) or assumed_encoding(content, limit + 1)
     if encoding == WESTERN:
         _say_assumed(path)
     with decoded(content, encoding, str(path), "Save the file as UTF-8.") as text:

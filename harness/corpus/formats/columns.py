@@ -113,7 +113,7 @@ def _evident(columns: dict[str, Column]) -> Choice | None:
     for name in named:
         if plain_name(name) == "text" and name in prose:
             return Choice((name,))
-    if len(columns) == 1:
+    if len(columns) == 1 and (prose or not words_in(next(iter(columns)))):  # a lone `label` is no text
         return Choice(tuple(columns))
     if not prose:
         named = named or [name for name in columns if names_text(name)]

@@ -12,7 +12,7 @@ from .rows import TITLE_ROWS, Row, first_rows, is_named_header, lay_out, read_ro
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are the text's own
-EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
+EXCEL_HINT = re.compile(r'"?sep=([^"\w\r\n])"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
 AGREEING = 0.8  # the share of rows that must be equally wide where no header shows the separator
 csv.field_size_limit(LONGEST_RECORD)
 
@@ -30,7 +30,7 @@ def starts_with_header(document: Document) -> bool:
     if EXCEL_HINT.match(document.start):
         return True
     wanted = document.reading.column
-    for separator in SEPARATORS:
+    for separator in filter(document.start.__contains__, SEPARATORS):
         sample = _trial(document, separator, TITLE_ROWS)
         if len(sample) < 2 or (width := usual_width(sample)) < 2:
             continue

@@ -62,7 +62,9 @@ def _refuse_binary(document: Document) -> None:
             raise document.error(what)
     if document.first_bytes[257:263] in (b"ustar\0", b"ustar ") and "\0" in document.start:
         raise document.error("a tar archive. Unpack it, and give the folder")
-    if "\0" in document.start[:2000]:
+    start = document.start[:2000]
+    # Text from a database may hold a stray NUL.
+    if "\0" in start and ("\ufffd" in start or start.count("\0") > len(start) / 100):
         raise document.error(
             "a binary file, not text. If it is UTF-16 without a byte-order mark, give --encoding utf-16-le"
         )

@@ -30,3 +30,8 @@ def test_an_assumed_code_page_is_named_once(write, capsys):
 def test_a_stray_byte_is_refused_with_its_line(write, content):
     with pytest.raises(InputError, match=r"a\.tsv, line 3: the byte"):
         read_text(write("a.tsv", content))
+
+
+def test_a_table_whose_first_accent_comes_late_still_opens(write):
+    text = "bread and butter\tsalt and pepper\t5\n" * 32_000 + TEXT
+    assert read_text(write("a.tsv", text.encode("cp1252"))).endswith(TEXT)
