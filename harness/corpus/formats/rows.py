@@ -89,11 +89,27 @@ def _top_row(sample: list[Row], wanted: str | None) -> tuple[int, bool]:
     candidates = [index for index, count in enumerate(filled[:TITLE_ROWS]) if count >= least] or [0]
     for index in candidates:
         # Among single cells, a line that says only "Comments" may be anywhere in the prose.
-        if is_named_header(sample[index][1], wanted) and (least > 1 or index < 3):
+        if (
+            is_named_header(sample[index][1], wanted)
+            and (least > 1 or index < 3)
+            and not _recurs(sample, index)
+        ):
             return index, True
     width = usual_width(sample)
     top = next((index for index in candidates if 2 * filled[index] > width), candidates[0])
     return top, _looks_like_header(sample[top][1], [cells for _, cells in sample[top + 1 :]])
+
+
+def _recurs(sample: list[Row], index: int) -> bool:
+    """Whether what seems to name the text, such as `review`, is a label that many rows have."""
+    top = sample[index][1]
+    others = [cells for _, cells in sample[index + 1 :] if cells != top]
+    counts = [
+        sum(cells[place : place + 1] == [cell] for cells in others)
+        for place, cell in enumerate(top)
+        if names_text(cell)
+    ]
+    return bool(counts) and min(counts) > len(others) / 20
 
 
 def _looks_like_header(top: list[str], below: list[list[str]]) -> bool:

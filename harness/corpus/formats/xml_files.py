@@ -120,6 +120,10 @@ def read_records(document: Document) -> Iterator[str]:
     yield from read_fields(document, lambda: _fields(document), "element")
 
 
+def _opens_text(tag: str, parent: str) -> bool:
+    return bool(parent) and (tag in WITHIN_A_LINE or parent.rpartition(".")[2] in ("p", "para", "paragraph"))
+
+
 def _fields(document: Document) -> Iterator[Field]:
     """Each element's text and attributes. An element that stands within text belongs to that text."""
     names = [""]
@@ -134,7 +138,7 @@ def _fields(document: Document) -> Iterator[Field]:
                 whole, _, rest = "".join(text).rpartition(" ")
                 yield names[-1], WHITE_SPACE.sub(" ", whole)
                 text, size = [rest], len(rest)
-        elif inline or (kind == "start" and (text or (value in WITHIN_A_LINE and len(names) > 1))):
+        elif inline or (kind == "start" and (text or _opens_text(value, names[-1]))):
             inline += 1 if kind == "start" else -1
             if value not in WITHIN_A_LINE:
                 text.append(" ")

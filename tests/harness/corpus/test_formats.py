@@ -193,6 +193,16 @@ def test_two_columns_of_prose_need_the_option(name, content):
     assert lines(name, content, column="question,answer") == ["Is it any good", "Yes it really is"]
 
 
+def test_a_label_that_could_name_a_column_is_no_header():
+    table = "kind,words\nreview,Good\nnews,The cat sat on it\nreview,The dog sat on it\n"
+    assert lines("a.csv", table) == ["Good", "The cat sat on it", "The dog sat on it"]
+
+
+def test_an_element_within_a_paragraph_is_part_of_its_text():
+    content = "<doc><id>x</id><p><name>Bob</name> met <name>Ann</name> <b>a</b>gain</p></doc>"
+    assert lines("a.xml", content) == ["Bob met Ann again"]
+
+
 def test_a_column_goes_by_its_number_or_in_any_case():
     for column in "2", "Answer":
         assert lines("a.csv", delimited(TWO), column=column) == ["Yes it really is"]
