@@ -55,7 +55,7 @@ def save_csv(path, lines):
 
 def save_parquet(path, lines):
     columns = {"id": range(len(lines)), "label": ["unlabelled"] * len(lines), "text": lines}
-    parquet.write_table(pyarrow.table(columns), path)
+    parquet.write_table(pyarrow.table(columns), path, use_dictionary=False)  # it would hide the repeats
 
 
 def save_json_lines(path, lines):

@@ -30,7 +30,7 @@ CHANCE_UTF8 = 0.05  # the share of a code page's accents that may spell UTF-8 by
 # No valid text holds a lone surrogate, whereas it may hold U+FFFD.
 UNDECODABLE = "\udfff"
 MARK_UNDECODABLE = "harness.mark"
-codecs.register_error(MARK_UNDECODABLE, lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(MARK_UNDECODABLE, lambda error: (UNDECODABLE, error.end))
 
 
 @contextmanager

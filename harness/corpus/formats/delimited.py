@@ -46,12 +46,8 @@ def starts_with_header(document: Document) -> bool:
 def _trial(document: Document, separator: str, count: int = 200) -> list[Row]:
     """The first rows if this were the separator. Quotes are read leniently, since it may not be."""
     lines = [line + "\n" for line in re.split(r"\r\n?|\n", document.start, maxsplit=10 * count)[: 10 * count]]
-    quoting = (
-        csv.QUOTE_NONE
-        if separator == "\t" and not re.search('"(\t|\r?\n)', document.start)
-        else csv.QUOTE_MINIMAL
-    )
-    rows = csv.reader(lines, delimiter=separator, quoting=quoting)
+    is_bare = separator == "\t" and not re.search('"(\t|\r?\n)', document.start)
+    rows = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL)
     return first_rows(islice(enumerate(rows), count))
 
 

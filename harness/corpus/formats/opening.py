@@ -57,8 +57,8 @@ def _read(document: Document) -> Iterator[str]:
 
 
 def _refuse_binary(document: Document) -> None:
-    for start, what in UNREAD_STARTS.items():
-        if document.first_bytes.startswith(start):
+    for magic, what in UNREAD_STARTS.items():
+        if document.first_bytes.startswith(magic):
             raise document.error(what)
     if document.first_bytes[257:263] in (b"ustar\0", b"ustar ") and "\0" in document.start:
         raise document.error("a tar archive. Unpack it, and give the folder")
