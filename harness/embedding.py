@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .corpus.rule import TokenRule
-from .corpus.spelling import lower_case, standard
+from .tokens.rule import TokenRule
+from .tokens.spelling import lower_case, standard
 
 Array = NDArray[Any]
 

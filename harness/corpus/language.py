@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .rule import TokenRule
+from ..tokens.rule import TokenRule
 
 ENGLISH = "en"
 SAMPLE_WORDS, FEWEST_WORDS = 1000, 30

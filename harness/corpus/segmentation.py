@@ -3,7 +3,7 @@
 import regex
 
 from ..errors import InputError
-from .rule import WORDS
+from ..tokens.rule import WORDS
 from .tokens import Tokeniser
 
 SAMPLE_TOKENS = 10_000

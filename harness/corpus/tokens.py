@@ -10,9 +10,9 @@ import regex
 
 from ..embedding import Array
 from ..runtime.jit import inlined, kernel
-from .patterns import Stream
-from .rule import LETTERS, MARKS, SPACES, WORDS, TokenRule, links
-from .spelling import DOTLESS_I, INVISIBLE
+from ..tokens.patterns import Stream
+from ..tokens.rule import LETTERS, MARKS, SPACES, WORDS, TokenRule, links
+from ..tokens.spelling import DOTLESS_I, INVISIBLE
 
 BREAK = -1  # the id of a line's end
 GAP, LETTER, MARK, LINK, SKIPPED = range(5)

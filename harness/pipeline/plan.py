@@ -10,10 +10,10 @@ from pathlib import Path
 from .. import registry
 from ..corpus import Corpus
 from ..corpus.reading import Reading
-from ..corpus.rule import TokenRule
 from ..errors import InputError, Unavailable, unknown
 from ..io.outputs import check_out
 from ..method import EmbeddingSchema, Method, Trainer
+from ..tokens.rule import TokenRule
 from ..vectors import VectorFile
 from . import language
 from .arguments import arguments_for, named_base, text_arguments

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.rule import TokenRule
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
+from ..tokens.rule import TokenRule
 
 MAGIC = b"harness embedding\n"
 FORMAT = 2

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ..corpus.rule import TokenRule
 from ..embedding import Concept, Embedding, Pole
 from ..errors import InputError
 from ..io import cache
 from ..io.escaping import as_cell, from_cell
 from ..io.tables import read_rows
 from ..lexicons.concepts import is_held_out
+from ..tokens.rule import TokenRule
 
 LABELS, TRAITS = ".labels.tsv", ".traits.json"
 HEADER = ["dimension", "pole", "label", "taught words"]

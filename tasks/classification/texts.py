@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from harness.corpus.rule import WORDS
 from harness.embedding import Array, Embedding
+from harness.tokens.rule import WORDS
 
 BATCH = 20_000
 

@@ -9,9 +9,9 @@ import pytest
 
 import harness
 from harness import InputError
-from harness.corpus.rule import TokenRule
 from harness.embedding import Concept, Embedding, Pole, Vocabulary
 from harness.tasks.classification.texts import encode
+from harness.tokens.rule import TokenRule
 from harness.vectors import save
 
 TURKISH = TokenRule(language="tr")

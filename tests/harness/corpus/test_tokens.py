@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from harness import InputError
 from harness.corpus import Corpus, patterns
-from harness.corpus.rule import TokenRule, tokens_of
 from harness.corpus.tokens import Tokeniser
+from harness.tokens.rule import TokenRule, tokens_of
 
 DEFAULT, TURKISH, SPACES = TokenRule(), TokenRule(language="tr"), TokenRule("spaces")
 RULES = [DEFAULT, TURKISH, TokenRule(language="sw"), TokenRule(keep_case=True), SPACES]

@@ -6,9 +6,9 @@ import pytest
 import harness
 from harness import InputError, registry
 from harness.corpus.language import apparent_language
-from harness.corpus.rule import TokenRule
 from harness.pipeline.plan import make_plan
 from harness.tasks.similarity import Similarity
+from harness.tokens.rule import TokenRule
 from harness.vectors.poles import Reader
 
 GERMAN = """
