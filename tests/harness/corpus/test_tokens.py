@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import InputError
-from harness.corpus import Corpus, patterns
+from harness.corpus import Corpus
 from harness.corpus.tokens import Tokeniser
+from harness.tokens import patterns
 from harness.tokens.rule import TokenRule, tokens_of
 
 DEFAULT, TURKISH, SPACES = TokenRule(), TokenRule(language="tr"), TokenRule("spaces")

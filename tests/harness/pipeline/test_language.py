@@ -43,7 +43,7 @@ def test_a_vocabulary_shows_its_language_even_without_function_words():
 def test_german_text_gets_no_english_task_or_lexicon_unless_it_is_called_english(german, boards):
     with pytest.raises(InputError, match=r"roman.txt does not look English.*add --language de"):
         harness.run("word2vec", "all", **german)
-    with pytest.raises(InputError, match="does not look English.*--set concepts=FILE"):
+    with pytest.raises(InputError, match=r"does not look English.*--set concepts=FILE"):
         harness.run("biimp", "none", **german)
     assert harness.run("word2vec", "none", **german).records
     assert harness.run("word2vec", "similarity/starter-ws", **german, language="en").absent
