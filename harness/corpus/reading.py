@@ -34,6 +34,7 @@ class Findings:
     columns: list[str] = field(default_factory=list)
     encodings: list[str] = field(default_factory=list)
     has_assumed: bool = False  # a code page that nobody named
+    has_garbled: bool = False  # text that was saved after a wrong decoding
 
     def add(self, format: str = "", column: str = "", encoding: str = "") -> None:
         for known, value in (self.formats, format), (self.columns, column), (self.encodings, encoding):

@@ -75,6 +75,16 @@ def assumed_encoding(file: IO[bytes], sample_bytes: int = SAMPLE_BYTES) -> str:
     return "UTF-8"
 
 
+def is_utf8(file: IO[bytes]) -> bool:
+    """Whether it goes beyond ASCII and is valid throughout, as text in another encoding hardly ever is."""
+    is_ascii = True
+    for piece in _marked_pieces(file, "utf-8"):
+        if UNDECODABLE in piece:
+            return False
+        is_ascii = is_ascii and piece.isascii()
+    return not is_ascii
+
+
 def _holds_utf8(file: IO[bytes]) -> bool:
     good = bad = 0
     for piece in _marked_pieces(file, "utf-8"):

@@ -1,5 +1,7 @@
 """One file of a corpus, on disk or in an archive, and its decoding."""
 
+import codecs
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -8,7 +10,7 @@ from pathlib import PurePath
 from typing import IO
 
 from ...errors import InputError
-from ...io.files import WESTERN, assumed_encoding, decoded, marked_encoding
+from ...io.files import WESTERN, assumed_encoding, decoded, is_utf8, marked_encoding
 from ...runtime.terminal import say
 from ..reading import Findings, Reading
 
@@ -23,6 +25,8 @@ SUFFIXES = {
     "XML": (".xml", ".tei"),
     "HTML": (".html", ".htm", ".xhtml"),
 }
+GARBLED = re.compile("[ÃÐÑ][\u0080-\u009f\u00a1-\u00bfŸ]|â€")  # what accents, Cyrillic and quotes turn into
+FEWEST_GARBLED = 3
 CLUTTER_NAMES = ("__macosx", "thumbs.db", "desktop.ini")
 CLUTTER_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".svg", ".webp", ".ico", ".css", ".woff", ".woff2")
 
@@ -61,14 +65,35 @@ class Document:
 
     @cached_property
     def encoding(self) -> str:
-        encoding = marked_encoding(self.first_bytes) or self.reading.encoding or self._declared_encoding()
+        encoding = marked_encoding(self.first_bytes) or self._stated_encoding()
         if not encoding:
             encoding = assumed_encoding(self.file)
             if encoding == WESTERN:
                 self._note_assumption()
                 return encoding
         self.findings.add(encoding=encoding)
+        if encoding == "UTF-8":
+            self._note_garbling()
         return encoding
+
+    def _stated_encoding(self) -> str | None:
+        """A folder may mix UTF-8 with a code page, and a scraper's UTF-8 keeps the page's old declaration."""
+        stated = self.reading.encoding or self._declared_encoding()
+        if stated and not codecs.lookup(stated).name.startswith("utf") and is_utf8(self.file):
+            return "UTF-8"
+        return stated
+
+    def _note_garbling(self) -> None:
+        if self.findings.has_garbled:
+            return
+        found = GARBLED.findall(self.first_bytes.decode(errors="ignore"))
+        if len(found) >= FEWEST_GARBLED:
+            say(
+                f"{self.name}: holds {found[0]} and the like, as if UTF-8 was once read as {WESTERN} and "
+                "saved again. Such words are trained garbled. A tool such as ftfy repairs them.",
+                "yellow",
+            )
+            self.findings.has_garbled = True
 
     def _note_assumption(self) -> None:
         if not self.findings.has_assumed:

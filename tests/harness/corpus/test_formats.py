@@ -133,6 +133,7 @@ FORMS = {
     "page.HTM": PARAGRAPHS + "<script>x</script>",
     "page": f"<!DOCTYPE html><title>No</title><style>p {{}}</style><nav>Home</nav>{PARAGRAPHS}",
     "mac.html": f'<html><meta charset="macintosh">{PARAGRAPHS}'.encode("mac-roman"),
+    "scraped.html": f'<html><meta charset="iso-8859-1">{PARAGRAPHS}',
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
@@ -358,3 +359,22 @@ def test_a_document_on_one_line_is_not_held_whole(name):
         assert sum(map(len, reader)) > 6e6 > tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_named_code_page_leaves_utf8_files_alone():
+    archive = zipped({"a.txt": "Größe".encode("cp1252"), "b.txt": "Größe"})
+    assert lines("a.zip", archive, encoding="cp1252") == ["Größe", "Größe"]
+
+
+def test_a_code_page_that_shows_late_is_refused_with_the_remedy():
+    content = (b" " * 1000 + b"\n") * 1100 + "café".encode("cp1252")
+    with pytest.raises(InputError, match=r"line 1101: the byte 0xE9 is not UTF-8.*--encoding"):
+        lines("a.txt", content)
+    assert lines("a.txt", content, encoding="cp1252") == ["café"]
+
+
+def test_text_that_was_saved_garbled_is_named(capsys):
+    lines("a.txt", "SÃO PAULO, IRMÃ, MAÇÃ, NÃO " * 3)
+    assert not capsys.readouterr().err
+    lines("a.txt", "Größe für Bäcker".encode().decode("cp1252"))
+    assert "garbled" in capsys.readouterr().err
