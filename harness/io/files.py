@@ -17,6 +17,12 @@ from ..runtime.terminal import say
 
 SAMPLE_BYTES = 1 << 20
 COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
+UNREAD_COMPRESSIONS = {
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"\x04\x22\x4d\x18": "lz4",
+    b"7z\xbc\xaf": "7-Zip",
+    b"Rar!\x1a": "RAR",
+}
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "UTF-8",
     codecs.BOM_UTF32_LE: "UTF-32",  # before UTF-16's, with which it starts
@@ -42,7 +48,12 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def decompressed(raw: IO[bytes], start: bytes, name: str) -> IO[bytes]:
     from smart_open.compression import compression_wrapper
 
+    for magic, tool in UNREAD_COMPRESSIONS.items():
+        if start.startswith(magic):
+            raise OSError(f"compressed with {tool}. Unpack it, or use gzip, bzip2, xz or zip")
     kind = next((kind for magic, kind in COMPRESSIONS.items() if start.startswith(magic)), None)
+    if not kind and name.lower().endswith((".zst", ".lz4")):  # smart_open would import a library for it
+        return raw
     return compression_wrapper(raw, "rb", kind or "infer_from_extension", filename=name)
 
 

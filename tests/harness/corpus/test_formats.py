@@ -280,6 +280,7 @@ BAD = {
     "empty.zip": (zipped({}), "holds no files of text"),
     "inner.zip": (zipped({"a.txt": "é\n".encode() + b"\xe9"}), "/a.txt, line 2: the byte 0xE9"),
     "word.docx": (zipped({"[Content_Types].xml": "<a/>"}), "an office document"),
+    "dump.jsonl.zst": (b"\x28\xb5\x2f\xfd\x00", "compressed with zstd"),
     "paper.pdf": ("%PDF-1.7\n", "a PDF file"),
     "wide.txt": ("one two".encode("utf-16-le"), "--encoding utf-16-le"),
     "stray.txt": (
