@@ -19,6 +19,10 @@ LISTED_COLUMNS = 30
 PROSE_WORDS = 3  # in the mean cell
 COUNTED_CHARACTERS = 300  # of a cell, in which words are counted
 WORD = re.compile(r"[^\W\d_]\S*")
+UNSPACED = re.compile(r"[\u3040-\u309f\u4e00-\u9fff]{4}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{10}")
+RECORD = re.compile(r"""(?:\[\s*)?\{\s*(?:"[^"\n]*"|'[^'\n]*')\s*:""")  # as JSON or Python writes it
+TIME, YEAR = re.compile(r"\d:\d\d"), re.compile(r"\b(?:19|20)\d\d\b")
+LONGEST_DATE = 50  # characters
 TEXT_NAME = re.compile(
     r"(?:(?:full|raw|clean|plain|section|review|comment|tweet|article|body|self)?text|body|bodies|content"
     r"|review|comment|sentence|paragraph|para|p|document|article|tweet|message|token"
@@ -36,6 +40,13 @@ def names_text(name: str) -> bool:
 
 def words_in(cell: str) -> int:
     return len(WORD.findall(cell, 0, COUNTED_CHARACTERS))
+
+
+def _prose_words_in(cell: str) -> int:
+    """A date or a record has none, and a script without spaces has one in a few characters."""
+    if RECORD.match(cell) or (len(cell) <= LONGEST_DATE and TIME.search(cell) and YEAR.search(cell)):
+        return 0
+    return words_in(cell) + (0 if cell.isascii() else len(UNSPACED.findall(cell, 0, COUNTED_CHARACTERS)))
 
 
 def _last_key(name: str) -> str:
@@ -65,7 +76,7 @@ def survey(fields: Iterable[Field]) -> dict[str, Column]:
             column.characters += len(text)
             if column.cells < SAMPLED_RECORDS:
                 column.cells += 1
-                column.words += words_in(text)
+                column.words += _prose_words_in(text)
     return columns
 
 
@@ -118,6 +129,8 @@ def _evident(columns: dict[str, Column]) -> Choice | None:
     if not prose:
         named = named or [name for name in columns if names_text(name)]
         return Choice(tuple(named)) if len(named) == 1 else None
+    if any(plain_name(name) == "text" and not column.cells for name, column in columns.items()):
+        return None  # its text may start below the sample
     longest = max(prose, key=lambda name: columns[name].characters)
     if [name for name in named if name in prose] == [longest] or (prose == [longest] and not named):
         return Choice((longest,))

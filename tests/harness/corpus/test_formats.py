@@ -134,6 +134,7 @@ FORMS = {
     "page": f"<!DOCTYPE html><title>No</title><style>p {{}}</style><nav>Home</nav>{PARAGRAPHS}",
     "mac.html": f'<html><meta charset="macintosh">{PARAGRAPHS}'.encode("mac-roman"),
     "scraped.html": f'<html><meta charset="iso-8859-1">{PARAGRAPHS}',
+    "dated.csv": delimited([["Mon Apr 06 22:19:45 PDT 2009", *row] for row in ROWS]),
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
@@ -281,6 +282,10 @@ BAD = {
     "inner.zip": (zipped({"a.txt": "é\n".encode() + b"\xe9"}), "/a.txt, line 2: the byte 0xE9"),
     "word.docx": (zipped({"[Content_Types].xml": "<a/>"}), "an office document"),
     "dump.jsonl.zst": (b"\x28\xb5\x2f\xfd\x00", "compressed with zstd"),
+    "dates.csv": ("Datum,Nachricht\nMon Apr 06 22:19:45 PDT 2009,ja gut\n", "cannot tell which column"),
+    "chinese.csv": ("评论,source\n这家店的菜很好吃我很喜欢,from the web\n", "cannot tell which column"),
+    "records.csv": (delimited([["id", "data"], [1, json.dumps(RECORDS[0])]]), "cannot tell which column"),
+    "late.csv": ("text,note\n" + ",see the annex\n" * 1000 + "one two three,\n", "cannot tell which column"),
     "paper.pdf": ("%PDF-1.7\n", "a PDF file"),
     "wide.txt": ("one two".encode("utf-16-le"), "--encoding utf-16-le"),
     "stray.txt": (
