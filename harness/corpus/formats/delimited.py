@@ -14,6 +14,7 @@ SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are the text's own
 EXCEL_HINT = re.compile(r'"?sep=([^"\w\r\n])"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
 AGREEING = 0.8  # the share of rows that must be equally wide where no header shows the separator
+FEWEST_ROWS = 4  # that show a table with no header
 csv.field_size_limit(LONGEST_RECORD)
 
 
@@ -39,6 +40,23 @@ def starts_with_header(document: Document) -> bool:
         if len(table) < AGREEING * len(sample) or (is_spaced and wanted is None):
             continue
         if is_named_header(table[0], wanted) or (wanted and wanted.isdecimal() and separator == "\t"):
+            return True
+    return False
+
+
+def has_labelled_rows(document: Document) -> bool:
+    """Whether every line sets prose beside a label or a number, whatever its header or its name."""
+    if document.verbatim:
+        return False
+    for separator in filter(document.start.__contains__, SEPARATORS):
+        rows = [cells for _, cells in _trial(document, separator)][1:-1]  # a header, and a row cut short
+        if len(rows) < FEWEST_ROWS or len(set(map(len, rows))) > 1:
+            continue
+        columns = list(zip(*rows, strict=True))
+        if any(cell.startswith(" ") for cell in rows[0]) and separator != "\t":  # as prose is after a comma
+            continue
+        has_labels = any(all(len(cell.split()) == 1 for cell in column) for column in columns)
+        if has_labels and any(sum(map(words_in, column)) >= PROSE_WORDS * len(rows) for column in columns):
             return True
     return False
 

@@ -26,6 +26,9 @@ UNREAD_STARTS = {
 }
 PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.I | re.S)
 JSON_START = re.compile(r'(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+STRINGS_START = re.compile(r'\[\s*(\[\s*)?"(?:[^"\\\n]|\\.)*"\s*,\s*"')
+PYTHON_START = re.compile(r"(\[\s*)?\{'\w+': ")
+NESTED_START = re.compile(r"<[\w:.-]+(?: [^<>]*)?>\s*<([\w:.-]+)(?: [^<>]*)?>")
 EXTRACTED_START = re.compile(r"<doc [^\n>]*>(?!\s*<(?!/doc))")
 
 
@@ -79,17 +82,31 @@ def _reader_of_text(document: Document) -> Reader:
         return wikipedia.read
     if tag in ("tei", "tei.2", "teicorpus"):
         return xml_files.read_tei
-    if tag == "html" or named == "HTML" or start[:14].lower() == "<!doctype html":
+    if tag in ("html", "head", "body") or named == "HTML" or start[:14].lower() == "<!doctype html":
         return html_pages.read
     if start.startswith("<doc ") and (named != "XML" or EXTRACTED_START.match(start)):
         return plain.read_extracted
-    if start.startswith("<?xml") or (named == "XML" and start):
+    if start.startswith("<?xml") or (named == "XML" and start) or _opens_elements(document):
         return xml_files.read_records
-    if JSON_START.match(start) or (named == "JSON" and start):
+    if JSON_START.match(start) or STRINGS_START.match(start) or (named == "JSON" and start):
         return records.read_json
-    if named in ("CSV", "TSV") or delimited.starts_with_header(document):
+    if PYTHON_START.match(start):
+        raise document.error("records as Python prints them. Save them with json.dumps")
+    if (
+        named in ("CSV", "TSV")
+        or delimited.starts_with_header(document)
+        or delimited.has_labelled_rows(document)
+    ):
         return delimited.read
     return plain.read
+
+
+def _opens_elements(document: Document) -> bool:
+    """XML with no declaration. Text may start with `<s>`, `<unk>` or HTML's tags too."""
+    nested = NESTED_START.match(document.start)
+    if not nested or document.verbatim or plain.MARKUP.match(document.start):
+        return False
+    return f"</{nested[1]}>" in document.start
 
 
 @contextmanager

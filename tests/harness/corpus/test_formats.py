@@ -135,6 +135,9 @@ FORMS = {
     "mac.html": f'<html><meta charset="macintosh">{PARAGRAPHS}'.encode("mac-roman"),
     "scraped.html": f'<html><meta charset="iso-8859-1">{PARAGRAPHS}',
     "dated.csv": delimited([["Mon Apr 06 22:19:45 PDT 2009", *row] for row in ROWS]),
+    "strings.txt": json.dumps(TEXTS),
+    "records.txt": "<all>" + "".join(f"<r><label>pos</label><text>{x}</text></r>" for x in LINES) + "</all>",
+    "headless": f'<head><title>No</title><link href="a.css"></head><body>{PARAGRAPHS}',
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
@@ -286,6 +289,7 @@ BAD = {
     "chinese.csv": ("评论,source\n这家店的菜很好吃我很喜欢,from the web\n", "cannot tell which column"),
     "records.csv": (delimited([["id", "data"], [1, json.dumps(RECORDS[0])]]), "cannot tell which column"),
     "late.csv": ("text,note\n" + ",see the annex\n" * 1000 + "one two three,\n", "cannot tell which column"),
+    "printed.txt": (str(RECORDS[0]), "as Python prints them"),
     "paper.pdf": ("%PDF-1.7\n", "a PDF file"),
     "wide.txt": ("one two".encode("utf-16-le"), "--encoding utf-16-le"),
     "stray.txt": (
@@ -384,3 +388,23 @@ def test_text_that_was_saved_garbled_is_named(capsys):
     assert not capsys.readouterr().err
     lines("a.txt", "Größe für Bäcker".encode().decode("cp1252"))
     assert "garbled" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("header", [[], [["Urteil", "Meinung"]]])
+def test_labelled_rows_are_a_table_under_any_name(header, separator):
+    assert lines("a.txt", delimited(header + ROWS * 3, separator)) == LINES * 3
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Well, we went home then",
+        "\tWe went home then",
+        "We went home\tWir gingen heim",
+        "<s> <unk> went </s>",
+    ],
+)
+def test_regular_lines_of_prose_are_read_whole(line):
+    words = re.findall(r"\w+", line.replace("<s>", "").replace("</s>", ""))
+    assert lines("a.txt", f"{line}\n" * 9) == [" ".join(words)] * 9
