@@ -1,8 +1,10 @@
-"""Plain text, and the entities and tags that scraping leaves in it."""
+"""Plain text, and the entities, tags and escapes that scraping leaves in it."""
 
 import html
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html.entities import html5
 
 from .document import Document
@@ -10,6 +12,12 @@ from .document import Document
 LONGEST_TAG = 4000
 DOC_TAG = re.compile(r'<doc [^\n]{0,2000}?">|</?doc\b[^\n>]{0,2000}>')  # a title may hold a >
 ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
+# What JSON and Python leave of accents and line breaks. `C:\new` and TeX's `\nu` stay.
+ESCAPE = re.compile(
+    r"\\(?:(?P<units>u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*)|(?P<bytes>x[0-9a-f]{2}(?:\\x[0-9a-f]{2})+)"
+    r"|[nr](?![a-z])(?:\\n)*|(?<=[.,;!?]\\)n)"
+)
+LABEL = re.compile(r"__label__\S+")  # fastText's
 
 # Tags that can stand within a word, and those that cannot.
 INLINE = (
@@ -19,9 +27,13 @@ INLINE = (
 BLOCK = (
     "article|blockquote|body|br|caption|center|dd|div|dl|dt|figcaption|figure|h[1-6]|head|hr|html|iframe|img"
     "|li|meta|nowiki|ol|p|poem|pre|ref|section|table|tbody|td|tfoot|th|thead|tr|ul"
+    "|aside|audio|button|col|colgroup|embed|footer|form|header|input|label|link|main|nav|noscript|o:p|option"
+    "|picture|source|svg|title|video"
 )
 # Only known names with well-formed attributes, so that `<unk>` and `a <b and c> d` stay.
-ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+\s*/?"""
+VALUED = r"""\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<>]*'|[^\s"'<>]+)"""
+BARE = r"\s+[\w:-]++(?!\s*=)"  # such as `hidden`, which counts only beside one with a value
+ATTRIBUTES = rf"(?:(?:{BARE})*+{VALUED}(?:{VALUED}|{BARE})*+)?\s*/?"
 MARKUP = re.compile(
     rf"<(?:/?(?:(?P<inline>{INLINE})|{BLOCK}){ATTRIBUTES}>"
     rf"|!--[^<>]{{0,{LONGEST_TAG}}}?-->"
@@ -49,8 +61,20 @@ def without_markup(text: str, document: Document) -> str:
     if "&" in text:
         text = ENTITY.sub(_character, text)
     if "<" in text:
-        text = MARKUP.sub(lambda tag: "" if tag["inline"] else " ", text)
-    return text
+        text = MARKUP.sub(lambda tag: "" if tag["inline"] else " ", text.replace("</a><a ", "</a> <a "))
+    if "\\" in text:
+        text = ESCAPE.sub(_unescaped, text)
+    return LABEL.sub("", text) if "_" in text else text
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape["units"]:
+        return json.loads(f'"{escape[0]}"')
+    if escape["bytes"]:
+        with suppress(UnicodeDecodeError):
+            return bytes.fromhex(escape[0].replace("\\x", "")).decode()
+        return escape[0]
+    return " "
 
 
 def _character(entity: re.Match[str]) -> str:

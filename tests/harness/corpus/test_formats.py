@@ -408,3 +408,19 @@ def test_labelled_rows_are_a_table_under_any_name(header, separator):
 def test_regular_lines_of_prose_are_read_whole(line):
     words = re.findall(r"\w+", line.replace("<s>", "").replace("</s>", ""))
     assert lines("a.txt", f"{line}\n" * 9) == [" ".join(words)] * 9
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('<header><a href="x" download>one</a><a title="a > b">two</a><video controls src=a>', "one two"),
+        (
+            r"Good.\n\nThe caf\u00e9 \ud83d\ude00 caf\xc3\xa9\r\nis shut.\nsad",
+            "Good The café café is shut sad",
+        ),
+        (r"C:\new $\nu$ \xff\xfe", "C new nu xff xfe"),
+        ("__label__pos __label__a-b fine bread", "fine bread"),
+    ],
+)
+def test_what_scrapers_leave_in_text_is_removed(text, words):
+    assert lines("a.txt", "So " + text) == ["So " + words]
