@@ -28,7 +28,20 @@ SUFFIXES = {
 GARBLED = re.compile("[ÃÐÑ][\u0080-\u009f\u00a1-\u00bfŸ]|â€")  # what accents, Cyrillic and quotes turn into
 FEWEST_GARBLED = 3
 CLUTTER_NAMES = ("__macosx", "thumbs.db", "desktop.ini")
-CLUTTER_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".svg", ".webp", ".ico", ".css", ".woff", ".woff2")
+CLUTTER_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".gif",
+    ".svg",
+    ".webp",
+    ".ico",
+    ".css",
+    ".woff",
+    ".woff2",
+    ".js",
+    ".js.download",
+)
 
 
 def format_by_name(name: str) -> str:
@@ -38,7 +51,7 @@ def format_by_name(name: str) -> str:
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, what macOS, Windows and Office leave in folders, and a web page's pictures."""
+    """Hidden files, what macOS, Windows and Office leave in folders, and a web page's pictures and scripts."""
     name = name.lower()
     return name.startswith((".", "~$")) or name in CLUTTER_NAMES or name.endswith(CLUTTER_SUFFIXES)
 

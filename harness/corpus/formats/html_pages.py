@@ -24,6 +24,9 @@ NOT_PROSE = {
     "rt",
     "xml",
 }
+# One of these that is never closed ends with the division around it, as it does in a browser.
+ENDED_BY_PARENT = {"nav", "button", "svg"}
+DIVISIONS = {"div", "header", "aside", "section", "form"}
 LINE_BREAKS = re.compile(r"[\n\t]")
 
 
@@ -32,9 +35,12 @@ class _Page(HTMLParser):
         super().__init__()
         self.found: list[str] = []
         self.skipped: list[str] = []  # the open element that holds no prose, as often as it is nested
+        self.divisions = 0  # that are open within it
         self.preformatted = False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
+        if self.skipped and tag in DIVISIONS:
+            self.divisions += 1
         if tag in (self.skipped or NOT_PROSE):
             self.skipped.append(tag)
         elif tag == "pre":
@@ -44,6 +50,12 @@ class _Page(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag in self.skipped or (tag == "ruby" and "rt" in self.skipped):
             self.skipped.pop()
+            self.divisions = self.divisions if self.skipped else 0
+        elif self.skipped and tag in DIVISIONS:
+            if self.divisions:
+                self.divisions -= 1
+            elif self.skipped[0] in ENDED_BY_PARENT:
+                self.skipped.clear()
         elif tag == "pre":
             self.preformatted = False
         self._separate(tag)

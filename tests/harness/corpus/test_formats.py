@@ -138,6 +138,10 @@ FORMS = {
     "strings.txt": json.dumps(TEXTS),
     "records.txt": "<all>" + "".join(f"<r><label>pos</label><text>{x}</text></r>" for x in LINES) + "</all>",
     "headless": f'<head><title>No</title><link href="a.css"></head><body>{PARAGRAPHS}',
+    "open nav.html": f"<header><nav><div>Home</div>About</header>{PARAGRAPHS}",
+    "saved page.zip": zipped(
+        {"a.html": PARAGRAPHS, "a_files/b.js": "var x", "a_files/c.js.download": "var y"}
+    ),
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
