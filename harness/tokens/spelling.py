@@ -17,7 +17,12 @@ INTONATION = "\u055b\u055c\u055e"
 DOTLESS_I = frozenset({"tr", "az", "crh", "gag"})  # the languages in which I is the capital of a dotless i
 VIRAMA = 9  # its combining class
 
-_REPLACEMENTS = dict.fromkeys(INVISIBLE + INTONATION, "") | {
+# The long s of old print and the ligatures of PDF files are only shapes of the usual letters.
+SHAPES = "\u017f\ufb00\ufb01\ufb02\ufb03\ufb04\ufb05\ufb06"
+
+_REPLACEMENTS = dict.fromkeys(INVISIBLE + INTONATION, "")
+_REPLACEMENTS |= {shape: unicodedata.normalize("NFKC", shape) for shape in SHAPES}
+_REPLACEMENTS |= {
     variant: variants[0]
     for variants in (APOSTROPHES, MIDDLE_DOTS, GERSHAYIM)
     for variant in variants[1:]

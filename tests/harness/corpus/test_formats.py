@@ -428,3 +428,8 @@ def test_regular_lines_of_prose_are_read_whole(line):
 )
 def test_what_scrapers_leave_in_text_is_removed(text, words):
     assert lines("a.txt", "So " + text) == ["So " + words]
+
+
+def test_the_shapes_of_print_are_the_usual_letters(write):
+    path = write("a.txt", "Wa\u017f\u017fer Wasser \ufb01ne fine")
+    assert sorted(Corpus.find([str(path)]).words()) == ["fine", "wasser"]
