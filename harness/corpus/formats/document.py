@@ -51,7 +51,7 @@ def format_by_name(name: str) -> str:
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, what macOS, Windows and Office leave in folders, and a web page's pictures and scripts."""
+    """Hidden files, what macOS, Windows and Office leave in folders, and a page's pictures and scripts."""
     name = name.lower()
     return name.startswith((".", "~$")) or name in CLUTTER_NAMES or name.endswith(CLUTTER_SUFFIXES)
 

@@ -13,7 +13,8 @@ LONGEST_LIST = 10_000  # values that are held at a time
 DEEPEST = 200
 PARQUET_ROWS = 256  # at a time; a row may be a whole book
 SPACE = re.compile(r"\s")
-NOT_A_NUMBER = re.compile(r'(?<=[^\\]": )NaN(?=\s*[,}])')  # Python writes it for a gap, though it is no JSON
+# Python writes it for a gap, though it is no JSON.
+NOT_A_NUMBER = re.compile(r'(?:(?<=[^\\]": )|(?<=[^\\]":))NaN(?=\s*[,}])')
 
 
 def _fields(value: Any, name: str = "", in_list: bool = False) -> Iterator[Field]:

@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 TITLE_ROWS = 20
 HEADING_WORDS = 4
+MISSING = {"NA", "NaN", "nan", "#N/A", "NULL", "\\N"}  # as R, pandas, Excel and databases write an empty cell
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")  # or a date
 
 
@@ -136,7 +137,7 @@ def read_rows(rows: Iterable[Row], layout: Layout, document: Document) -> Iterat
                 line,
             )
         for place in layout.places:
-            if place < len(cells):
+            if place < len(cells) and (document.verbatim or cells[place] not in MISSING):
                 yield without_markup(cells[place], document) + "\n"
 
 

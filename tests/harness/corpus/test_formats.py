@@ -142,6 +142,8 @@ FORMS = {
     "saved page.zip": zipped(
         {"a.html": PARAGRAPHS, "a_files/b.js": "var x", "a_files/c.js.download": "var y"}
     ),
+    "compact.json": json.dumps([*RECORDS, {"text": float("nan")}], separators=(",", ":")),
+    "r.csv": delimited([*TABLE, ["neg", "NA"], ["neg", "NULL"], ["neg", "#N/A"]]),
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
