@@ -115,7 +115,15 @@ def choose(columns: dict[str, Column], document: Document, noun: str = "column")
         raise document.error(f"cannot tell which {noun} holds the text. Give --column with one of: {listed}")
     if choice is None:
         raise document.error(f"--column {wanted}: no such {noun}. Choose from: {listed}")
+    if wanted is None and str(choice) not in document.findings.columns:  # once, however many files are alike
+        for name, column in columns.items():
+            if column.is_prose and names_text(name) and name not in choice:
+                _say_left_out(name, choice, document, noun)
     return choice
+
+
+def _say_left_out(name: str, choice: Choice, document: Document, noun: str) -> None:
+    say(f"{document.name}: the {noun} {name} is left out. --column {choice},{name} adds it.", "yellow")
 
 
 def _evident(columns: dict[str, Column]) -> Choice | None:
@@ -174,7 +182,4 @@ def read_fields(
         elif name not in columns and len(columns) < MOST_COLUMNS:
             columns[name] = Column()
             if document.reading.column is None and names_text(name):
-                say(
-                    f"{document.name}: the {noun} {name} is left out. --column {choice},{name} adds it.",
-                    "yellow",
-                )
+                _say_left_out(name, choice, document, noun)

@@ -435,3 +435,8 @@ def test_what_scrapers_leave_in_text_is_removed(text, words):
 def test_the_shapes_of_print_are_the_usual_letters(write):
     path = write("a.txt", "Wa\u017f\u017fer Wasser \ufb01ne fine")
     assert sorted(Corpus.find([str(path)]).words()) == ["fine", "wasser"]
+
+
+def test_records_that_keep_their_text_under_another_key_are_named(capsys):
+    assert lines("a.jsonl", json_lines([{"text": "one two three"}, {"body": "a b c"}])) == ["one two three"]
+    assert "--column text,body adds it" in capsys.readouterr().err
