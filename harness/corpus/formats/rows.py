@@ -86,6 +86,8 @@ def lay_out(sample: list[Row], document: Document) -> Layout:
 def _top_row(sample: list[Row], wanted: str | None) -> tuple[int, bool]:
     """Where the table starts below any title, and whether it starts with a header."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
+    if sample[0][1][0] == "" and len(sample[0][1]) == 2 and is_named_header(sample[0][1], wanted):
+        return 0, True  # pandas and R leave the row numbers unnamed
     least = 2 if 2 * sum(count > 1 for count in filled) >= len(filled) else 1
     candidates = [index for index, count in enumerate(filled[:TITLE_ROWS]) if count >= least] or [0]
     for index in candidates:

@@ -440,3 +440,8 @@ def test_the_shapes_of_print_are_the_usual_letters(write):
 def test_records_that_keep_their_text_under_another_key_are_named(capsys):
     assert lines("a.jsonl", json_lines([{"text": "one two three"}, {"body": "a b c"}])) == ["one two three"]
     assert "--column text,body adds it" in capsys.readouterr().err
+
+
+def test_one_column_beside_unnamed_row_numbers_keeps_its_name():
+    table = delimited([["", "text"], *enumerate(TEXTS)])
+    assert lines("a.csv", table, column="text") == lines("a.csv", table) == LINES
