@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 TITLE_ROWS = 20
 HEADING_WORDS = 4
+MISSING = {"NA", "NaN", "nan", "#N/A", "NULL", "\\N"}  # as R, pandas, Excel and databases write an empty cell
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")  # or a date
 
 
@@ -85,6 +86,8 @@ def lay_out(sample: list[Row], document: Document) -> Layout:
 def _top_row(sample: list[Row], wanted: str | None) -> tuple[int, bool]:
     """Where the table starts below any title, and whether it starts with a header."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
+    if sample[0][1][0] == "" and len(sample[0][1]) == 2 and is_named_header(sample[0][1], wanted):
+        return 0, True  # pandas and R leave the row numbers unnamed
     least = 2 if 2 * sum(count > 1 for count in filled) >= len(filled) else 1
     candidates = [index for index, count in enumerate(filled[:TITLE_ROWS]) if count >= least] or [0]
     for index in candidates:
@@ -136,7 +139,7 @@ def read_rows(rows: Iterable[Row], layout: Layout, document: Document) -> Iterat
                 line,
             )
         for place in layout.places:
-            if place < len(cells):
+            if place < len(cells) and (document.verbatim or cells[place] not in MISSING):
                 yield without_markup(cells[place], document) + "\n"
 
 

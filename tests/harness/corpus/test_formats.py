@@ -133,6 +133,17 @@ FORMS = {
     "page.HTM": PARAGRAPHS + "<script>x</script>",
     "page": f"<!DOCTYPE html><title>No</title><style>p {{}}</style><nav>Home</nav>{PARAGRAPHS}",
     "mac.html": f'<html><meta charset="macintosh">{PARAGRAPHS}'.encode("mac-roman"),
+    "scraped.html": f'<html><meta charset="iso-8859-1">{PARAGRAPHS}',
+    "dated.csv": delimited([["Mon Apr 06 22:19:45 PDT 2009", *row] for row in ROWS]),
+    "strings.txt": json.dumps(TEXTS),
+    "records.txt": "<all>" + "".join(f"<r><label>pos</label><text>{x}</text></r>" for x in LINES) + "</all>",
+    "headless": f'<head><title>No</title><link href="a.css"></head><body>{PARAGRAPHS}',
+    "open nav.html": f"<header><nav><div>Home</div>About</header>{PARAGRAPHS}",
+    "saved page.zip": zipped(
+        {"a.html": PARAGRAPHS, "a_files/b.js": "var x", "a_files/c.js.download": "var y"}
+    ),
+    "compact.json": json.dumps([*RECORDS, {"text": float("nan")}], separators=(",", ":")),
+    "r.csv": delimited([*TABLE, ["neg", "NA"], ["neg", "NULL"], ["neg", "#N/A"]]),
     "letters.zip": zipped({"b/2.txt": TEXTS[2], "b/1.txt": TEXTS[1], "a.txt": TEXTS[0], "c.JPG": b"\0"}),
     "mac.zip": zipped(
         {"a/": "", "a/r.csv": delimited(TABLE), "__MACOSX/a/._r.csv": b"\0", "a/.DS_Store": b"\0"}
@@ -279,6 +290,12 @@ BAD = {
     "empty.zip": (zipped({}), "holds no files of text"),
     "inner.zip": (zipped({"a.txt": "é\n".encode() + b"\xe9"}), "/a.txt, line 2: the byte 0xE9"),
     "word.docx": (zipped({"[Content_Types].xml": "<a/>"}), "an office document"),
+    "dump.jsonl.zst": (b"\x28\xb5\x2f\xfd\x00", "compressed with zstd"),
+    "dates.csv": ("Datum,Nachricht\nMon Apr 06 22:19:45 PDT 2009,ja gut\n", "cannot tell which column"),
+    "chinese.csv": ("评论,source\n这家店的菜很好吃我很喜欢,from the web\n", "cannot tell which column"),
+    "records.csv": (delimited([["id", "data"], [1, json.dumps(RECORDS[0])]]), "cannot tell which column"),
+    "late.csv": ("text,note\n" + ",see the annex\n" * 1000 + "one two three,\n", "cannot tell which column"),
+    "printed.txt": (str(RECORDS[0]), "as Python prints them"),
     "paper.pdf": ("%PDF-1.7\n", "a PDF file"),
     "wide.txt": ("one two".encode("utf-16-le"), "--encoding utf-16-le"),
     "stray.txt": (
@@ -358,3 +375,73 @@ def test_a_document_on_one_line_is_not_held_whole(name):
         assert sum(map(len, reader)) > 6e6 > tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_named_code_page_leaves_utf8_files_alone():
+    archive = zipped({"a.txt": "Größe".encode("cp1252"), "b.txt": "Größe"})
+    assert lines("a.zip", archive, encoding="cp1252") == ["Größe", "Größe"]
+
+
+def test_a_code_page_that_shows_late_is_refused_with_the_remedy():
+    content = (b" " * 1000 + b"\n") * 1100 + "café".encode("cp1252")
+    with pytest.raises(InputError, match=r"line 1101: the byte 0xE9 is not UTF-8.*--encoding"):
+        lines("a.txt", content)
+    assert lines("a.txt", content, encoding="cp1252") == ["café"]
+
+
+def test_text_that_was_saved_garbled_is_named(capsys):
+    lines("a.txt", "SÃO PAULO, IRMÃ, MAÇÃ, NÃO " * 3)
+    assert not capsys.readouterr().err
+    lines("a.txt", "Größe für Bäcker".encode().decode("cp1252"))
+    assert "garbled" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("header", [[], [["Urteil", "Meinung"]]])
+def test_labelled_rows_are_a_table_under_any_name(header, separator):
+    assert lines("a.txt", delimited(header + ROWS * 3, separator)) == LINES * 3
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Well, we went home then",
+        "\tWe went home then",
+        "We went home\tWir gingen heim",
+        "<s> <unk> went </s>",
+    ],
+)
+def test_regular_lines_of_prose_are_read_whole(line):
+    words = re.findall(r"\w+", line.replace("<s>", "").replace("</s>", ""))
+    assert lines("a.txt", f"{line}\n" * 9) == [" ".join(words)] * 9
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('<header><a href="x" download>one</a><a title="a > b">two</a><video controls src=a>', "one two"),
+        (
+            r"Good.\n\nThe caf\u00e9 \ud83d\ude00 caf\xc3\xa9\r\nis shut.\nsad",
+            "Good The café café is shut sad",
+        ),
+        (r"C:\new $\nu$ \xff\xfe", "C new nu xff xfe"),
+        ("__label__pos __label__a-b fine bread", "fine bread"),
+    ],
+)
+def test_what_scrapers_leave_in_text_is_removed(text, words):
+    assert lines("a.txt", "So " + text) == ["So " + words]
+
+
+def test_the_shapes_of_print_are_the_usual_letters(write):
+    path = write("a.txt", "Wa\u017f\u017fer Wasser \ufb01ne fine")
+    assert sorted(Corpus.find([str(path)]).words()) == ["fine", "wasser"]
+
+
+def test_records_that_keep_their_text_under_another_key_are_named(capsys):
+    assert lines("a.jsonl", json_lines([{"text": "one two three"}, {"body": "a b c"}])) == ["one two three"]
+    assert "--column text,body adds it" in capsys.readouterr().err
+
+
+def test_one_column_beside_unnamed_row_numbers_keeps_its_name():
+    table = delimited([["", "text"], *enumerate(TEXTS)])
+    assert lines("a.csv", table, column="text") == lines("a.csv", table) == LINES
