@@ -2,6 +2,7 @@ import importlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,7 @@ settings.load_profile("seeded")
 def isolated(tmp_path_factory):
     os.environ.update(HARNESS_CACHE=str(tmp_path_factory.mktemp("cache")), HARNESS_OFFLINE="1")
     os.environ.pop("MLFLOW_TRACKING_URI", None)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for a background job
     # Tests run side by side, and idle BLAS threads spin.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1)

@@ -33,7 +33,7 @@ def arguments_for(
 
 
 def text_arguments(config: Config, reads_corpus: bool) -> list[str]:
-    words = []
+    words: list[str] = []
     for key, value in config.text_options.items():
         if reads_corpus or key == "language":
             option = "--" + key.replace("_", "-")

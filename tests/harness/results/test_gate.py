@@ -39,13 +39,13 @@ def test_ten_unchanged_reruns_pass_and_train_anew(recorded, tmp_path, monkeypatc
 def test_the_projects_gate_fails_on_a_flipped_imparting_sign(tmp_path, monkeypatch):
     real = Imparting.of
     monkeypatch.setattr(Imparting, "of", lambda *given: (made := real(*given))._replace(signs=-made.signs))
-    verdict = harness.check(BASELINE, "biimp", "interpretability/starter-concepts", out=tmp_path)
+    verdict = harness.check(BASELINE, "biimp", "interpretability/starter-concepts", seed=1, out=tmp_path)
     assert ("biimp", "concept_recall.own_pole") in dropped(verdict)
 
 
 def test_the_projects_gate_fails_on_a_halved_learning_rate(tmp_path):
     verdict = harness.check(
-        BASELINE, "word2vec", "similarity,analogy", set={"learning_rate": 0.0125}, out=tmp_path
+        BASELINE, "word2vec", "similarity,analogy", set={"learning_rate": 0.0125}, seed=1, out=tmp_path
     )
     assert ("word2vec", "loss.word2vec") in dropped(verdict)
     assert "| dropped | word2vec |" in (tmp_path / "check/summary.md").read_text()

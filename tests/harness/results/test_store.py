@@ -47,8 +47,8 @@ def test_delete_takes_a_whole_row_and_refuses_a_doubtful_name(quick):
     assert len(Store(quick["out"]).summaries()) == 3
 
 
-@pytest.mark.parametrize("name", ["q?x", "pc%20x", "a b#é"])
-def test_any_folder_can_hold_the_store(quick, tmp_path, name):
+def test_any_folder_can_hold_the_store(quick, tmp_path):
+    name = "q?x pc%20x a#é"
     folder = tmp_path / "home" / name
     assert harness.tune("biimp", 1, WS, budget=50, **quick | {"out": folder}).report.results
     assert [path.name for path in folder.parent.iterdir()] == [name] and len(Store(folder).summaries()) == 1

@@ -70,10 +70,15 @@ def test_quality_on_prose_is_gensims(values):
 def baskets(size, lines, shops=1):
     """Item `c3s0i7` is of category 3 in shop 0. Shops share no item, and follow one another in the file."""
     random, zipf = np.random.default_rng(0), 1 / np.arange(1, 1 + 200 // shops)
-    for shop in np.sort(random.integers(shops, size=lines)):
-        kinds = np.where(random.random(size) < 0.8, random.integers(10), random.integers(10, size=size))
-        items = random.choice(len(zipf), size, p=zipf / zipf.sum())
-        yield [f"c{kind}s{shop}i{item}" for kind, item in zip(kinds, items, strict=True)]
+    shape = lines, size
+    kinds = np.where(
+        random.random(shape) < 0.8, random.integers(10, size=(lines, 1)), random.integers(10, size=shape)
+    )
+    items = random.choice(len(zipf), shape, p=zipf / zipf.sum())
+    for shop, *line in zip(
+        np.sort(random.integers(shops, size=lines)).tolist(), kinds.tolist(), items.tolist(), strict=True
+    ):
+        yield [f"c{kind}s{shop}i{item}" for kind, item in zip(*line, strict=True)]
 
 
 SHAPES = {
