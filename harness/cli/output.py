@@ -86,7 +86,7 @@ def remarks(report: "Report") -> None:
     for each in report.unavailable:
         say(f"Unavailable: {each['task']}: {each['reason']}", "yellow")
     for each in report.left_out:
-        say(f"Left out: {each['method']}: {each['reason']}.", "yellow")
+        say(f"Left out {each['method']}, since {each['reason']}.", "yellow")
     for each in report.failed:
         seed = "" if each["seed"] is None else f", seed {each['seed']}"
         say(f"Failed: {each['method']}{seed}: {each['reason']}", "red")

@@ -43,9 +43,9 @@ def _refuse(name: str, language: str, conflict: str) -> None:
     if language in languages_with_tasks():
         advice = f"It looks like {language}: add --language {language}"
     else:
-        advice = "Name its language with --language CODE"
+        advice = "Name its language with --language CODE, or give --task none or a task file of your own"
     raise InputError(
-        f"{name} does not look English, but {conflict}. {advice}, or --language en if it is English"
+        f"{name} does not look English, but {conflict}. {advice}. If it is English, add --language en"
     )
 
 
