@@ -143,13 +143,9 @@ def test_ctrl_c_saves_a_checkpoint_and_no_finished_run(start, out, lee, fresh_ca
     words = "--corpus", lee, "--set", "epochs=10000", "--set", "dim=16", "--task", "none", "--out", out
     process = start("harness", "run", "--method", "word2vec", *words, stderr=subprocess.DEVNULL)
     until(lambda: list(fresh_cache.glob("embeddings/*.draft")))
-    spent = psutil.Process(process.pid).cpu_times
-    until(
-        lambda: (
-            any(thread.user_time > 1 for thread in psutil.Process(process.pid).threads()[1:])
-            or spent().user > 60
-        )
-    )
+    # Only training works on other threads. The main one has the process's id, and need not be listed first.
+    threads = psutil.Process(process.pid).threads
+    until(lambda: any(thread.user_time > 0.5 for thread in threads() if thread.id != process.pid))
     process.send_signal(signal.SIGINT)
     assert process.wait(120) == 130
     assert list(fresh_cache.glob("embeddings/*.checkpoint")) and not Store(out).summaries()
