@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -16,7 +17,6 @@ from harness.methods.core.skipgram.fixed_point import GAIN_ONE, LARGEST, ONE
 from harness.methods.core.skipgram.steps import Steps
 from harness.methods.core.stripes import Stripes
 from harness.methods.core.wavefront import Wavefront
-from harness.runtime.jit import kernel
 
 
 def fixed(values):
@@ -25,7 +25,7 @@ def fixed(values):
     return rows
 
 
-@kernel
+@numba.njit
 def first_with_four(rows, gains, dither, scratch, scores):
     row, size = address(rows), rows.strides[0]
     others = row + size, row + 2 * size, row + 3 * size, row + 4 * size

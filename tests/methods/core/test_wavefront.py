@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,17 +9,16 @@ from harness.method import Context
 from harness.methods import BiImp, Glove, Oiwe, UniImp, Word2Sense, Word2Vec
 from harness.methods.core import batches, cooccurrence, training, wavefront
 from harness.methods.core.wavefront import NONE_READY, Wavefront, end_turn, next_turn
-from harness.runtime.jit import kernel
 
 TAUGHT = {"concepts": "starter", "k": 1}
 
 
-@kernel
+@numba.njit
 def begin(front):
     return next_turn(front)
 
 
-@kernel
+@numba.njit
 def end(front, turn):
     end_turn(front, turn, (1.0, 1.0))
 
