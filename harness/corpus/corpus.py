@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..runtime.terminal import progress
-from ..tokens.rule import TokenRule
+from ..tokens.rule import WORDS, TokenRule
 from .formats import Document, format_by_name, read_prose
 from .reading import Findings, Reading
 from .text import find_files
@@ -135,7 +135,7 @@ class Corpus:
     ) -> Iterator[Array]:
         unfinished = b""
         with open_bytes(path) as file:
-            document = Document(str(path), file, self.reading, findings, verbatim=self.rule.tokens != "words")
+            document = Document(str(path), file, self.reading, findings, verbatim=self.rule.tokens != WORDS)
             done = 0
             for piece in read_prose(document):
                 position = os.lseek(file.fileno(), 0, os.SEEK_CUR)  # in the file on disk, compressed or not

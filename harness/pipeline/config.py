@@ -15,6 +15,7 @@ from ..io.files import read_text
 from ..io.inputs import anchor
 from ..runtime.threads import usable_cores
 from ..task import Suite
+from ..tokens.rule import WORDS
 from .settings import Layer, explain
 
 NAMED = Path(str(files("harness.configs") / "starter.toml")).parent
@@ -93,7 +94,7 @@ class ConfigFile(BaseModel):
     vectors: Name | None = None
     vocabulary: Name | None = None
     language: Annotated[str, BeforeValidator(_language_code)] | None = None
-    tokens: Name = "words"
+    tokens: Name = WORDS
     keep_case: bool = False
     column: Name | None = None
     encoding: Name | None = None

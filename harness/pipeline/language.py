@@ -1,4 +1,4 @@
-"""English tasks and lexicons are used on English text only, unless the user asks for them by name."""
+"""English tasks and lexicons are kept from text that does not look English, unless --language is given."""
 
 from collections.abc import Sequence
 

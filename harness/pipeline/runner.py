@@ -57,7 +57,8 @@ def prepare_inputs(jobs: Sequence[Job], tasks: Sequence[ReadyTask], language_is_
                 say(line, "dim")
             understood[line] = None
     if not language_is_named:
-        for job in {job.row_key: job for job in jobs}.values():
+        alike = {(job.source.checksum, language.english_needs(job.steps)): job for job in jobs}
+        for job in alike.values():
             language.refuse_other_language(job, [ready.task for ready in tasks])
 
 
