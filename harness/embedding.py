@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .subwords import Subwords
 from .tokens.rule import TokenRule
 from .tokens.spelling import lower_case, standard
 
@@ -146,6 +147,7 @@ class Embedding:
     counted: bool  # whether the words are known to be in order of frequency
     bits: Bits | None = field(repr=False)
     rule: TokenRule  # by which its corpus was cut into tokens, and so other text has to be
+    subwords: Subwords | None = field(repr=False)
 
     def __init__(
         self,
@@ -158,6 +160,7 @@ class Embedding:
         counted: bool = True,
         bits: Bits | None = None,
         rule: TokenRule = TokenRule(),  # noqa: B008  (it is frozen)
+        subwords: Subwords | None = None,
     ) -> None:
         vectors = np.ascontiguousarray(vectors, np.float32).view()
         vectors.flags.writeable = False
@@ -169,6 +172,7 @@ class Embedding:
             )
         vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
         vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits, rule=rule)
+        vars(self).update(subwords=subwords)
 
     @property
     def dim(self) -> int:
@@ -187,6 +191,20 @@ class Embedding:
         """The distinct rows of those words that have a direction, most frequent first."""
         rows = self.words.known(words)
         return rows[self.norms[rows] > 0]
+
+    def vectors_of(self, words: Sequence[str]) -> Array:
+        """Each word's own vector, or else the one that its n-grams give it, or else zeros."""
+        rows = self.rows(words)
+        vectors = self.vectors[rows]
+        unseen = np.flatnonzero(rows < 0)
+        vectors[unseen] = 0
+        if self.subwords and len(unseen):
+            vectors[unseen] = self.subwords.compose([self._spelled(words[at]) for at in unseen])
+        return vectors
+
+    def _spelled(self, word: str) -> str:
+        """As its corpus would have had it."""
+        return _plain(word) if self.rule.keep_case else self.words.key(word)
 
     def live_words(self) -> list[str]:
         """The words whose vector is not zero."""
@@ -207,8 +225,25 @@ class Embedding:
         return -(rel_entr(first, middle) + rel_entr(second, middle)).sum(axis=1) / 2
 
     def with_vectors(self, vectors: Array, labels: Mapping[Pole, Concept] | None = None) -> "Embedding":
-        """The same words in a new space. Labels are lost unless the caller knows that they still hold."""
-        return replace(self, vectors=vectors, labels=labels or {}, comparison="cosine", bits=None)
+        """The same words in a new space, without n-grams. Labels are lost unless the caller passes them."""
+        labels = labels or {}
+        return replace(self, vectors=vectors, labels=labels, comparison="cosine", bits=None, subwords=None)
+
+    def mapped(
+        self, matrix: Array, shift: Array | float = 0, labels: Mapping[Pole, Concept] | None = None
+    ) -> "Embedding":
+        """Each vector times `matrix`, plus `shift`. The n-grams follow, and zero vectors stay zero."""
+        vectors = self.vectors @ matrix.astype(np.float32) + np.asarray(shift, np.float32)
+        vectors[self.norms == 0] = 0
+        subwords = self.subwords and self.subwords.mapped(matrix, shift)
+        return replace(self.with_vectors(vectors, labels), subwords=subwords)
+
+    def with_lengths(self, lengths: Array | float) -> "Embedding":
+        """The same directions and labels. An unseen word's length changes as the median word's does."""
+        live = self.norms > 0
+        factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
+        subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
+        return replace(self.with_vectors(self.vectors * factors[:, None], self.labels), subwords=subwords)
 
     def with_rule(self, rule: TokenRule) -> "Embedding":
         return self if rule == self.rule else replace(self, rule=rule)

@@ -13,11 +13,14 @@ import numpy as np
 
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
+from ..subwords import Subwords
 from ..tokens.rule import TokenRule
 
 MAGIC = b"harness embedding\n"
-FORMAT = 2
+FORMAT = 3
 ALIGNMENT = 64
+SUBWORD_SETTINGS = "shortest", "longest", "buckets"
+SUBWORD_ARRAYS = "keys", "rows", "vectors", "offset"
 
 
 def _arrays(embedding: Embedding) -> dict[str, Array]:
@@ -36,7 +39,9 @@ def _arrays(embedding: Embedding) -> dict[str, Array]:
 
 
 def write(embedding: Embedding, path: Path) -> None:
-    arrays = _arrays(embedding)
+    arrays, subwords = _arrays(embedding), embedding.subwords
+    if subwords:
+        arrays = arrays | {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
     header = {
         "format": FORMAT,
         "dim": embedding.dim,
@@ -45,6 +50,7 @@ def write(embedding: Embedding, path: Path) -> None:
         "holdout": embedding.holdout,
         "counted": embedding.counted,
         "rule": asdict(embedding.rule),
+        "subwords": subwords and {name: getattr(subwords, name) for name in SUBWORD_SETTINGS},
         "labels": [[*pole, *concept] for pole, concept in embedding.labels.items()],
         "taught": sorted(embedding.taught),
         "words": list(embedding.words),
@@ -85,6 +91,9 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def read(path: Path) -> Embedding:
     header, arrays = _open(path)
+    subwords = None
+    if settings := header.get("subwords"):  # formats 1 and 2 had none
+        subwords = Subwords(**settings, **{name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS})
     bits = Bits(**arrays) if "packed" in arrays else None
     if "values" in arrays:
         vectors = np.zeros((len(header["words"]), header["dim"]), np.float32)
@@ -93,7 +102,8 @@ def read(path: Path) -> Embedding:
         vectors = bits.expand() if bits else arrays["vectors"]
     labels = {Pole(dim, sign): Concept(name, tuple(words)) for dim, sign, name, words in header["labels"]}
     traits = {name: header[name] for name in ("comparison", "taught", "holdout", "counted")}
-    return Embedding(header["words"], vectors, labels, bits=bits, rule=_rule(header, path), **traits)
+    rule = _rule(header, path)
+    return Embedding(header["words"], vectors, labels, bits=bits, rule=rule, subwords=subwords, **traits)
 
 
 def _rule(header: dict[str, Any], path: Path) -> TokenRule:
