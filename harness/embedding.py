@@ -199,10 +199,10 @@ class Embedding:
         unseen = np.flatnonzero(rows < 0)
         vectors[unseen] = 0
         if self.subwords and len(unseen):
-            vectors[unseen] = self.subwords.compose([self._spelled(words[at]) for at in unseen])
+            vectors[unseen] = self.subwords.compose([self.spelled(words[at]) for at in unseen])
         return vectors
 
-    def _spelled(self, word: str) -> str:
+    def spelled(self, word: str) -> str:
         """As its corpus would have had it."""
         return _plain(word) if self.rule.keep_case else self.words.key(word)
 

@@ -2,6 +2,7 @@
 
 from .trainers.baselines import Gensim, Pretrained, Random
 from .trainers.biimp import BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec
+from .trainers.fasttext import FastText
 from .trainers.glove import Glove, UniImp
 from .trainers.oiwe import Oiwe
 from .trainers.word2sense import Word2Sense
@@ -17,6 +18,7 @@ from .transforms.polar import Polar
 from .transforms.ppa import Ppa
 from .transforms.sov import Sov
 from .transforms.spine import Spine
+from .transforms.subwords import FitSubwords
 
 DEFAULT_TRAINER = Word2Vec  # what a transform applies to, when it is named alone
 UNCHANGED = Pretrained  # the row of outside vectors as they are
@@ -32,6 +34,7 @@ METHODS = [
     UniImp,
     Oiwe,
     Word2Sense,
+    FastText,
     # Baselines
     Random,
     Gensim,
@@ -44,6 +47,7 @@ METHODS = [
     Spine,
     Ica,
     # For quality and size
+    FitSubwords,
     Ppa,
     Binary,
     BinaryPpa,

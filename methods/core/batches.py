@@ -85,6 +85,7 @@ class Batches:
     ) -> None:
         self.corpus, self.keep, self.noise_chances = corpus, keep, noise_chances
         self.window, self.epochs, self.seed = window, epochs, seed
+        self.dim, self.rate = dim, rate
         self.size = len(corpus)
         kept = counts * keep.astype(np.float64)
         self.shares = kept / kept.sum()

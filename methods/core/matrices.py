@@ -12,6 +12,10 @@ PADDING = 2 * LANES  # rows are a multiple of this many numbers
 BLOCK = 4096  # rows handled at a time
 
 
+def blocks(rows: int) -> list[slice]:
+    return [slice(start, min(start + BLOCK, rows)) for start in range(0, rows, BLOCK)]
+
+
 def zeros(rows: int, dim: int, dtype: type[np.number] = np.float32) -> Array:
     """Rows start on cache lines and hold at least `dim` numbers."""
     width = math.ceil(dim / PADDING) * PADDING

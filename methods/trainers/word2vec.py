@@ -13,6 +13,7 @@ from harness.method import Context, Range, Trainer
 
 if TYPE_CHECKING:
     from ..core.batches import Batches
+    from ..core.skipgram.trainer import SkipGram
 
 Epochs = Annotated[int, Field(ge=1, le=10_000)] | Literal["auto"]
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 16
@@ -87,27 +88,30 @@ class Word2Vec(SkipGramSettings):
         self, corpus: Corpus, words: Vocabulary, labels: Mapping[Pole, Concept], k: float, context: Context
     ) -> Array:
         from ..core.imparting import Imparting
+        from ..core.skipgram.trainer import SkipGram
+
+        imparting = Imparting.of(labels, words, k)
+        run = SkipGram(self.batches(corpus, context), self.negative, imparting, context.threads)
+        vectors = self.finish(run, context)
+        vectors -= self.mean_to_remove(vectors, context)
+        return vectors
+
+    def finish(self, run: "SkipGram", context: Context) -> Array:
+        """Train to the end, and return the words' vectors."""
         from ..core.skipgram import fixed_point
-        from ..core.skipgram.start import starting_rows
-        from ..core.skipgram.trainer import CpuSkipGram
         from ..core.training import run_units
 
-        batches = self.batches(corpus, context)
-        imparting = Imparting.of(labels, words, k)
-        travels = batches.shares * batches.epoch_pairs * batches.epochs * self.learning_rate
-        rows = starting_rows(travels, self.dim, self.negative, context.seed, context.threads)
-        run = CpuSkipGram(
-            batches, *rows, self.dim, self.negative, self.learning_rate, imparting, context.threads
-        )
         worst_loss = 2 * (1 + self.negative) * math.log(2)
-        run_units(self.name, run.units, run.work, rows, context, worst_loss=worst_loss)
-        if fixed_point.reaches_limit(rows[0]):
+        run_units(self.name, run.units, run.work, run.state(), context, worst_loss=worst_loss)
+        if fixed_point.reaches_limit(run.words):
             self._report_limit(context)
-        vectors = fixed_point.to_floats(rows[0], self.dim)
-        if self.centre and len(vectors) > 1:
-            vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-            context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
-        return vectors
+        return fixed_point.to_floats(run.words, self.dim)
+
+    def mean_to_remove(self, vectors: Array, context: Context) -> Array:
+        if not self.centre or len(vectors) == 1:
+            return np.zeros(self.dim, np.float32)
+        context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
+        return vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
 
     def _report_limit(self, context: Context) -> None:
         """The limit keeps the loss of a diverged run finite. A few poles may reach it in a sound one."""
