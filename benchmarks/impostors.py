@@ -17,6 +17,7 @@ from harness import registry
 from harness.embedding import Embedding
 from harness.pipeline.selection import ReadyTask
 from harness.scores import Absent, Score
+from harness.subwords import Subwords
 from harness.task import QUALITY
 from harness.tasks.categorization.neighbours import neighbour_purity
 
@@ -182,7 +183,24 @@ def reorder(embedding, suite):
     return Embedding([embedding.words[row] for row in order], embedding.vectors[order])
 
 
+def random_ngrams(embedding, suite):
+    buckets = np.arange(len(embedding.words), dtype=np.uint32)
+    vectors = noise_like(embedding.vectors).astype(np.float32)
+    return embedding.with_subwords(Subwords(3, 6, len(buckets), buckets, buckets, vectors, 0 * vectors[0]))
+
+
+def random_ngrams_as_rows(embedding, suite):
+    """What random n-grams would gain if ranked scores used them. It has another vocabulary, so no rank."""
+    listed = [word for data in data_of("similarity", suite) for pair in data for word in pair]
+    listed += [word for data in data_of("analogy", suite) for question in data for word in question.words]
+    listed += [word for data in data_of("categorization", suite) for word, _ in data]
+    unseen = sorted({word.lower() for word in listed if embedding.words.row(word) < 0})
+    vectors = np.vstack([embedding.vectors, random_ngrams(embedding, suite).vectors_of(unseen)])
+    return Embedding([*embedding.words, *unseen], vectors)
+
+
 IMPOSTORS = {
+    "give unseen words random n-grams": random_ngrams,
     **{name: reshape(change) for name, change in RESHAPINGS.items()},
     "reorder the words": reorder,
     "shrink the 50 most frequent words to nearly zero": shrink_frequent_words,
@@ -197,7 +215,7 @@ if __name__ == "__main__":
     print("| Trick |", " | ".join(before), "|")
     print("| none: the points themselves |", " | ".join(f"{each:.1f}" for each in before.values()), "|")
     parts = [each for each in sys.argv[2:] if each != "--papers"] or [""]
-    for name, impostor in IMPOSTORS.items():
+    for name, impostor in (IMPOSTORS | {"add rows from random n-grams": random_ngrams_as_rows}).items():
         if not any(part in name for part in parts):
             continue
         after = families(impostor(honest, "standard"), "standard", papers)

@@ -91,6 +91,10 @@ class Vocabulary(Sequence[str]):
                 cased.setdefault(lower, row)
         return spelled, cased
 
+    @property
+    def has_capitals(self) -> bool:
+        return bool(self._variants[1])
+
     def key(self, word: str) -> str:
         """Equal for all the spellings of a word."""
         return lower_case(_plain(word), self.language)
@@ -204,7 +208,7 @@ class Embedding:
 
     def _spelled(self, word: str) -> str:
         """As its corpus would have had it."""
-        return _plain(word) if self.rule.keep_case else self.words.key(word)
+        return _plain(word) if self.rule.keep_case or self.words.has_capitals else self.words.key(word)
 
     def live_words(self) -> list[str]:
         """The words whose vector is not zero."""
@@ -244,6 +248,9 @@ class Embedding:
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
         subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
         return replace(self.with_vectors(self.vectors * factors[:, None], self.labels), subwords=subwords)
+
+    def with_subwords(self, subwords: Subwords | None) -> "Embedding":
+        return replace(self, subwords=subwords)
 
     def with_rule(self, rule: TokenRule) -> "Embedding":
         return self if rule == self.rule else replace(self, rule=rule)

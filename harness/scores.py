@@ -16,6 +16,7 @@ from .stats.quantiles import Z, normal_scores
 
 VERSION = 2  # of the rules for intervals and floors
 FLOOR = 10  # fewer covered items, or fewer independent units among them, give no score
+WITH_UNSEEN = ".with_unseen"  # ends the name of a score in which unseen words have their n-grams' vectors
 
 
 def _encode(array: Array) -> str:

@@ -10,10 +10,12 @@ import numpy as np
 
 from harness.embedding import Array, Embedding, unit_rows
 from harness.io.tables import Column, TableRow, read_all_rows, read_table
-from harness.scores import FLOOR, HIGHER, Absent, Score, measure
+from harness.scores import FLOOR, HIGHER, WITH_UNSEEN, Absent, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
 from harness.task import Findings, Task
+
+from .unseen import with_unseen
 
 Ratings = dict[tuple[str, str], float]
 COLUMNS = (
@@ -66,13 +68,28 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, embedding: Embedding, sets: Sequence[Ratings]) -> "Pairs":
-        words = [word for ratings in sets for pair in ratings for word in pair]
+        words = _words(sets)
         rows = embedding.rows(words).reshape(-1, 2)
         known = rows.min(axis=1) >= 0
         similarities = np.zeros(len(rows))
         similarities[known] = _similarities(embedding, rows[known, 0], rows[known, 1])
         ratings = np.array([rating for each in sets for rating in each.values()])
         return cls(known, similarities, ratings, ids_of(map(str.lower, words)).reshape(-1, 2))
+
+    def spearman(self, metric: str) -> Score:
+        return measure(
+            metric,
+            self.similarities[self.known],
+            self.ratings[self.known],
+            ids=np.flatnonzero(self.known),
+            total=len(self.known),
+            statistic="spearman",
+            units=self.words[self.known],
+        )
+
+
+def _words(sets: Sequence[Ratings]) -> list[str]:
+    return [word for ratings in sets for pair in ratings for word in pair]
 
 
 class Similarity(Task):
@@ -99,16 +116,8 @@ class Similarity(Task):
         return {pair: rating for pair, rating in ratings.items() if unordered(pair) not in barred}
 
     def score(self, embedding: Embedding, data: Ratings) -> Findings:
-        known, similarities, ratings, words = Pairs.of(embedding, [data])
-        yield measure(
-            "spearman",
-            similarities[known],
-            ratings[known],
-            ids=np.flatnonzero(known),
-            total=len(data),
-            statistic="spearman",
-            units=words[known],
-        )
+        known, similarities, ratings, words = pairs = Pairs.of(embedding, [data])
+        yield pairs.spearman("spearman")
         yield measure(
             "concordance",
             *comparisons(similarities, ratings, known),
@@ -118,6 +127,8 @@ class Similarity(Task):
             units=words,
             covered=known,
         )
+        if embedding.subwords:
+            yield Pairs.of(with_unseen(embedding, _words([data])), [data]).spearman(f"spearman{WITH_UNSEEN}")
 
     def from_file(self, name: str, path: Path) -> Task:
         return Similarity(name=name, files=(path,))
@@ -143,6 +154,8 @@ class MeanSimilarity(Task):
     def score(self, embedding: Embedding, data: list[Ratings]) -> Findings:
         yield self._mean("spearman", embedding, data)
         yield self._mean("spearman.ranked_sets", embedding, list(compress(data, self.ranked_sets)))
+        if embedding.subwords:
+            yield self._mean(f"spearman{WITH_UNSEEN}", with_unseen(embedding, _words(data)), data)
 
     @staticmethod
     def _mean(metric: str, embedding: Embedding, sets: list[Ratings]) -> Score | Absent:

@@ -23,6 +23,9 @@ from harness.methods import Word2Vec
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
 from harness.results.store import Store
+from harness.subwords import Subwords
+from harness.subwords.hashing import ngram_hashes
+from harness.subwords.table import ALL_HASHES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -171,6 +174,19 @@ def values():
     return lambda embedding, task: {
         each.metric: each.value for each in score(embedding, ReadyTask.of(task)).scores
     }
+
+
+@pytest.fixture(scope="session")
+def spelling():
+    """N-grams that give just these words just these vectors: each word has one, which is all of it."""
+
+    def spelling(words, vectors):
+        hashes = [ngram_hashes([word], len(word) + 2, len(word) + 2)[0][0] for word in words]
+        order = np.argsort(hashes)
+        vectors = np.asarray(vectors, np.float32)
+        return Subwords(3, 30, ALL_HASHES, np.array(hashes)[order], order, vectors, 0 * vectors[0])
+
+    return spelling
 
 
 @pytest.fixture(scope="session")

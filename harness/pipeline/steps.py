@@ -21,11 +21,13 @@ from ..results.store import EMBEDDING, POLES
 from ..runtime.metering import metered
 from ..runtime.terminal import progress
 from ..scores import Absent, Picture, Score
+from ..subwords.merging import merged
 from ..vectors import VectorFile, native, poles
 from .job import Built, Job
 from .selection import ReadyTask
 
 PROVENANCE, RESULT = "provenance.json", "result.json"
+LARGE_TABLE = 256 << 20  # bytes of n-grams, beyond which each transform's copy of them is worth shrinking
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,7 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
     with metered(job.threads) as usage:
         if before:
             assert isinstance(step, Transform)
-            given = native.read(before.path)
-            embedding = step.apply(given, context).with_rule(given.rule)
+            embedding = transform(step, native.read(before.path), context)
         else:
             assert isinstance(step, Trainer) and isinstance(job.source, Corpus)
             embedding = step.train(job.source, context).with_rule(job.source.rule)
@@ -109,6 +110,24 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
         notes=earlier.notes + [job.data.unpin(note) for note in context.notes],
     )
     (draft / PROVENANCE).write_text(provenance.model_dump_json(), encoding="utf-8")
+
+
+def transform(step: Transform, given: Embedding, context: Context) -> Embedding:
+    """Apply it, and note what became of the n-grams."""
+    table, notes = given.subwords, []
+    has_every_bucket = table and len(table.vectors) == table.buckets  # as in a fastText model
+    if table and has_every_bucket and table.vectors.nbytes > LARGE_TABLE:
+        smaller = merged(table, given.words)
+        given = given.with_subwords(smaller)
+        notes = [
+            f"The n-grams that occur in the same words, or in none, were merged: {len(table.vectors):,} "
+            f"rows became {len(smaller.vectors):,}. That moves unseen words' vectors slightly."
+        ]
+    embedding = step.apply(given, context).with_rule(given.rule)
+    if table and not embedding.subwords:
+        notes = [f"{step.name} drops the character n-grams, so unseen words have no vectors."]
+    context.notes += notes
+    return embedding
 
 
 def _blank_record(job: Job, provenance: Provenance) -> Record:
@@ -136,9 +155,10 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
 
 
 def cut(embedding: Embedding, vocabulary: Sequence[str] | None) -> Embedding:
+    """The n-grams go too, or they would bring back the words that are cut."""
     if vocabulary is None:
         return embedding
-    embedding = embedding.restrict(vocabulary)
+    embedding = embedding.restrict(vocabulary).with_subwords(None)
     if not embedding.words:
         raise InputError("--vocabulary leaves none of its words")
     return embedding
@@ -153,7 +173,7 @@ def evaluate(record: Record, path: Path, scoring: Scoring) -> Outcome:
     record.words = len(embedding.words)
     record.zero_words = int(np.count_nonzero(embedding.norms == 0))
     record.dim = embedding.dim
-    record.bytes_per_word = native.bytes_per_word(path)
+    record.bytes_per_word = native.bytes_per_word(path, with_subwords=embedding.subwords is not None)
     outcome = Outcome(record, files={} if record.vectors_file else {EMBEDDING: path})
 
     def cached(key: str, fill: Callable[[Path], None]) -> Path:

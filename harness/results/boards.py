@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from ..scores import WITH_UNSEEN
 from . import identity
 from .commands import can_be_repeated, command
 from .records import Record, Result
@@ -176,12 +177,25 @@ def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: 
     return Board(
         title=_title(first, tasks.values(), earlier),
         scope=scope,
-        tasks={task: result for task, result in tasks.items() if any(task in row.results for row in rows)},
+        tasks={
+            task: _showing_all(result, rows)
+            for task, result in tasks.items()
+            if any(task in row.results for row in rows)
+        },
         rows=rows,
         vocabulary=first.vocabulary,
         required={task for row in contenders for task in row.results if tasks[task].ranked},
         earlier=earlier,
     )
+
+
+def _showing_all(result: Result, rows: list[Row]) -> Result:
+    """It stands for its task, so it has to show the scores that only some rows have."""
+    own = [row.results[result.task_id][0] for row in rows if result.task_id in row.results]
+    more = {
+        metric: scale for each in own for metric, scale in each.shown.items() if metric.endswith(WITH_UNSEEN)
+    }
+    return result.model_copy(update={"secondary": result.secondary | more})
 
 
 def _with_usual_vocabulary(records: list[Record]) -> Record:

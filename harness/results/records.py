@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scores import Absent, Model, Picture, Scale, Score
+from ..scores import HIGHER, WITH_UNSEEN, Absent, Model, Picture, Scale, Score
 from ..task import Suite, family_of
 
 FORMAT = 2  # of the records and tags in an MLflow store
@@ -44,7 +44,9 @@ class Result(Model):
 
     @property
     def shown(self) -> dict[str, Scale]:
-        return self.headline | self.secondary
+        """Only an embedding with n-grams has scores with unseen words, so tasks do not declare those."""
+        unseen = {score.metric: HIGHER for score in self.scores if score.metric.endswith(WITH_UNSEEN)}
+        return self.headline | self.secondary | unseen
 
     def score(self, metric: str) -> Score | None:
         return next((score for score in self.scores if score.metric == metric), None)

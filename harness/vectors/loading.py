@@ -19,10 +19,11 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
+from ..subwords import Subwords
 from . import affixes, archives, delimited, fasttext, huggingface, kinds, layouts, native, sidecars, word2vec
 
 VERSION = 1  # raising it retires users' stored rows
-COPY_VERSION = 2  # raising it only has each file converted again
+COPY_VERSION = 3  # raising it only has each file converted again
 COPY, ABOUT = "vectors.emb", "about.json"
 
 
@@ -115,7 +116,7 @@ def _read_chosen(path: Path, choices: list[str], scratch: Path) -> tuple[Embeddi
         notes += affixes.notes_on(embedding.words)
     for choice in choices:
         words, vectors, note = affixes.remove(embedding.words, embedding.vectors, choice, str(path))
-        embedding = replace(embedding, words=Vocabulary(words), vectors=vectors, bits=None)
+        embedding = replace(embedding, words=Vocabulary(words), vectors=vectors, bits=None, subwords=None)
         notes.append(note)
     return embedding, notes
 
@@ -127,10 +128,11 @@ def _read(path: Path, file: IO[bytes], scratch: Path) -> tuple[Embedding, list[s
     if kind == "zip":
         raise InputError(f"{path}: an archive within an archive. Unpack it first")
     if kind == "pickle":
-        return _from_rows(*_read_pickle(path), str(path))
+        keys, vectors, subwords = _read_pickle(path)
+        return _from_rows(keys, vectors, str(path), subwords)
     if kind == "fasttext":
-        words, vectors = fasttext.read(path, _plain(path, file, start, scratch))
-        return _from_rows(words, vectors, str(path))
+        words, vectors, subwords = fasttext.read(path, _plain(path, file, start, scratch))
+        return _from_rows(words, vectors, str(path), subwords)
     if kind == "native":
         plain = _plain(path, file, start, scratch)
         try:
@@ -161,7 +163,7 @@ def _plain(path: Path, file: IO[bytes], start: bytes, scratch: Path) -> Path:
     return scratch / "unpacked"
 
 
-def _read_pickle(path: Path) -> tuple[list[str], Array]:
+def _read_pickle(path: Path) -> tuple[list[str], Array, Subwords | None]:
     if not os.path.isfile(path):
         raise InputError(f"{path} is a pickle, which can run any code, and is not opened in an archive")
     if os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
@@ -176,12 +178,17 @@ def _read_pickle(path: Path) -> tuple[list[str], Array]:
         raise InputError(f"{path}: the model is damaged or cut short ({error!r})") from None
 
 
-def _keyed_rows(model: Any) -> tuple[list[str], Array]:
+def _keyed_rows(model: Any) -> tuple[list[str], Array, Subwords | None]:
     keyed = getattr(model, "wv", model)
-    return [str(word) for word in keyed.index_to_key], keyed.vectors
+    subwords = None
+    if (ngrams := getattr(keyed, "vectors_ngrams", None)) is not None:
+        subwords = fasttext.ngram_table(ngrams, keyed.min_n, keyed.max_n)
+    return [str(word) for word in keyed.index_to_key], keyed.vectors, subwords
 
 
-def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> tuple[Embedding, list[str]]:
+def _from_rows(
+    spellings: Sequence[str | bytes], vectors: Array, name: str, subwords: Subwords | None = None
+) -> tuple[Embedding, list[str]]:
     if vectors.ndim != 2 or len(vectors) != len(spellings) or not vectors.size:
         raise InputError(f"{name}: {len(spellings)} words do not go with an array of shape {vectors.shape}")
     words = [
@@ -201,7 +208,7 @@ def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> t
             first.setdefault(word, row)
         words, vectors = list(first), vectors[list(first.values())]
         notes.append(f"Repeated words, of which the first vector is kept: {repeats}.")
-    embedding = Embedding(words, vectors, counted=False)
+    embedding = Embedding(words, vectors, counted=False, subwords=subwords)
     if not (finite := np.isfinite(embedding.norms)).all():
         raise InputError(
             f"{name}: the vector of {words[finite.argmin()]!r} holds NaN, infinity or numbers too large"
@@ -224,7 +231,8 @@ def as_embedding(vectors: Any) -> tuple[Embedding, list[str]]:
         file = VectorFile.find(str(vectors))
         return native.read(file.path), file.notes
     if hasattr(getattr(vectors, "wv", vectors), "index_to_key"):
-        return _from_rows(*_keyed_rows(vectors), "the vectors")
+        words, matrix, subwords = _keyed_rows(vectors)
+        return _from_rows(words, matrix, "the vectors", subwords)
     if isinstance(vectors, tuple | list) and len(vectors) == 2:
         return _from_rows(list(vectors[0]), np.asarray(vectors[1], np.float32), "the vectors")
     raise InputError("give a path, gensim's KeyedVectors, an Embedding or a pair (words, array)")

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
-from ..subwords import Subwords
+from ..subwords.table import Stage, Subwords
 from ..tokens.rule import TokenRule
 
 MAGIC = b"harness embedding\n"
@@ -38,10 +38,26 @@ def _arrays(embedding: Embedding) -> dict[str, Array]:
     return {"vectors": embedding.vectors}
 
 
+def _subword_arrays(subwords: Subwords) -> dict[str, Array]:
+    arrays = {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
+    for place, stage in enumerate(subwords.stages):
+        arrays |= {f"subwords.{name}.{place}": array for name, array in stage._asdict().items()}
+    return arrays
+
+
+def _take_subwords(settings: dict[str, int], arrays: dict[str, Array]) -> Subwords:
+    """Their arrays are removed from `arrays`."""
+    fields: dict[str, Any] = settings | {name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS}
+    stages: list[Stage] = []
+    while f"subwords.matrix.{len(stages)}" in arrays:
+        stages.append(Stage(*(arrays.pop(f"subwords.{name}.{len(stages)}") for name in Stage._fields)))
+    return Subwords(**fields, stages=tuple(stages))
+
+
 def write(embedding: Embedding, path: Path) -> None:
     arrays, subwords = _arrays(embedding), embedding.subwords
     if subwords:
-        arrays = arrays | {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
+        arrays = arrays | _subword_arrays(subwords)
     header = {
         "format": FORMAT,
         "dim": embedding.dim,
@@ -93,7 +109,7 @@ def read(path: Path) -> Embedding:
     header, arrays = _open(path)
     subwords = None
     if settings := header.get("subwords"):  # formats 1 and 2 had none
-        subwords = Subwords(**settings, **{name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS})
+        subwords = _take_subwords(settings, arrays)
     bits = Bits(**arrays) if "packed" in arrays else None
     if "values" in arrays:
         vectors = np.zeros((len(header["words"]), header["dim"]), np.float32)
@@ -115,6 +131,7 @@ def _rule(header: dict[str, Any], path: Path) -> TokenRule:
         raise InputError(f"{path}: the embedding's token rule is damaged ({error})") from None
 
 
-def bytes_per_word(path: Path) -> float:
+def bytes_per_word(path: Path, with_subwords: bool = True) -> float:
     header, arrays = _open(path)
-    return sum(array.nbytes for array in arrays.values()) / len(header["words"])
+    counted = (array for name, array in arrays.items() if with_subwords or not name.startswith("subwords."))
+    return sum(array.nbytes for array in counted) / len(header["words"])

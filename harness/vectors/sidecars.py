@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ..embedding import Concept, Embedding, Pole
@@ -15,8 +16,10 @@ from ..io.escaping import as_cell, from_cell
 from ..io.tables import read_rows
 from ..lexicons.concepts import is_held_out
 from ..tokens.rule import TokenRule
+from . import native
 
-LABELS, TRAITS = ".labels.tsv", ".traits.json"
+LABELS, TRAITS, SUBWORDS = ".labels.tsv", ".traits.json", ".subwords"
+WITNESSES = 10  # words that are kept with the n-grams, to tell whose these are
 HEADER = ["dimension", "pole", "label", "taught words"]
 SIGNS = {"positive": 1, "negative": -1}
 
@@ -31,15 +34,17 @@ class Traits(BaseModel):
 
 
 def paths_beside(vectors: Path) -> list[Path]:
-    return [vectors.with_name(vectors.name + ending) for ending in (LABELS, TRAITS)]
+    return [vectors.with_name(vectors.name + ending) for ending in (LABELS, TRAITS, SUBWORDS)]
 
 
 def write(embedding: Embedding, vectors: Path) -> None:
-    labels_file, traits_file = paths_beside(vectors)
-    for path in labels_file, traits_file:
+    labels_file, traits_file, subwords_file = paths_beside(vectors)
+    for path in labels_file, traits_file, subwords_file:
         path.unlink(missing_ok=True)  # those of the vectors that were just replaced
     if embedding.labels:
         _write_labels(embedding, labels_file)
+    if embedding.subwords:
+        _write_subwords(embedding, subwords_file)
     implied = _labelled(Embedding(embedding.words, embedding.vectors), dict(embedding.labels))
     if _traits(embedding) != _traits(implied):
         with cache.atomic(traits_file) as draft:
@@ -50,6 +55,8 @@ def attach(embedding: Embedding, path: Path) -> Embedding:
     """The embedding with what this file beside it says."""
     if path.name.endswith(LABELS):
         return _labelled(embedding, _read_labels(path, embedding.dim))
+    if path.name.endswith(SUBWORDS):
+        return _with_subwords(embedding, path)
     try:
         traits = Traits.model_validate_json(path.read_bytes())
     except ValidationError as error:
@@ -73,6 +80,24 @@ def _labelled(embedding: Embedding, labels: dict[Pole, Concept]) -> Embedding:
         return embedding
     holdout = not any(is_held_out(word) for concept in labels.values() for word in concept.words)
     return embedding.after_teaching(labels, holdout)
+
+
+def _write_subwords(embedding: Embedding, path: Path) -> None:
+    few = Embedding(embedding.words[:WITNESSES], embedding.vectors[:WITNESSES], subwords=embedding.subwords)
+    with cache.atomic(path) as draft:
+        native.write(few, draft)
+
+
+def _with_subwords(embedding: Embedding, path: Path) -> Embedding:
+    """Another program may have replaced the vectors, and left this file."""
+    if not native.is_native(path):
+        raise InputError(f"{path}: not a file of character n-grams. Delete it, or save the vectors again")
+    few = native.read(path)
+    shared = [word for word in few.words if word in embedding.words.exact]
+    saved, found = (each.vectors[each.words.rows(shared)] for each in (few, embedding))
+    if not shared or few.dim != embedding.dim or not np.allclose(saved, found, atol=1e-3):
+        raise InputError(f"{path}: these n-grams were saved with other vectors. Delete the file")
+    return embedding.with_subwords(few.subwords)
 
 
 def _write_labels(embedding: Embedding, path: Path) -> None:

@@ -25,7 +25,8 @@ class Normalize(Transform):
         return before
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        return embedding.with_vectors(embedding.unit(), embedding.labels)
+        subwords = embedding.subwords and embedding.subwords.normalised()
+        return embedding.with_vectors(embedding.unit(), embedding.labels).with_subwords(subwords)
 
 
 def after_handing(embedding: Embedding, words: Iterable[str]) -> Embedding:
@@ -42,6 +43,13 @@ def gender_direction(embedding: Embedding, pairs: list[tuple[str, str]]) -> Arra
     differences = embedding.unit(rows[:, 0]) - embedding.unit(rows[:, 1])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
     return axis if differences.sum(axis=0) @ axis >= 0 else -axis
+
+
+def debiased_along(before: Embedding, vectors: Array, direction: Array) -> Embedding:
+    """An unseen word is on no list of gendered words, so it loses the direction."""
+    projection = np.eye(before.dim) - np.outer(direction, direction)
+    subwords = before.subwords and before.subwords.normalised().mapped(projection).normalised()
+    return debiased(before, vectors).with_subwords(subwords)
 
 
 class StrongDebias(Transform):
@@ -66,9 +74,9 @@ class StrongDebias(Transform):
         return unit_rows(units - np.outer(units @ direction, direction)), direction
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        vectors, _ = self.projected(embedding)
+        vectors, direction = self.projected(embedding)
         handed = chain(*gender.lists(self.gender_words).definitional)
-        return after_handing(debiased(embedding, vectors), handed)
+        return after_handing(debiased_along(embedding, vectors, direction), handed)
 
 
 class HardDebias(StrongDebias):
@@ -93,4 +101,4 @@ class HardDebias(StrongDebias):
                     offset = side * np.sqrt(max(1 - middle @ middle, 0)) * direction
                     vectors[rows] = middle + offset, middle - offset
                     handed += map(case, pair)
-        return after_handing(debiased(embedding, vectors), handed)
+        return after_handing(debiased_along(embedding, vectors, direction), handed)

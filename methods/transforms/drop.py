@@ -41,7 +41,10 @@ class Drop(Transform):
             for (dim, sign), each in embedding.labels.items()
             if dim != gone
         }
-        return embedding.with_vectors(np.delete(embedding.vectors, gone, axis=1), labels)
+        vectors = np.delete(embedding.vectors, gone, axis=1)
+        selection = np.delete(np.eye(embedding.dim), gone, axis=1)
+        subwords = embedding.subwords and embedding.subwords.mapped(selection)
+        return embedding.with_vectors(vectors, labels).with_subwords(subwords)
 
 
 class DropGender(Drop):

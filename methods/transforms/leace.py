@@ -37,4 +37,6 @@ class Leace(Transform):
         detector /= max(detector @ difference, 1e-30)
         amounts = (embedding.vectors - mean) @ detector.astype(np.float32)
         erased = debiased(embedding, embedding.vectors - np.outer(amounts, difference))
-        return after_handing(erased, [*male, *female])
+        projection = np.eye(embedding.dim) - np.outer(detector, difference)
+        subwords = embedding.subwords and embedding.subwords.mapped(projection, mean @ detector * difference)
+        return after_handing(erased.with_subwords(subwords), [*male, *female])

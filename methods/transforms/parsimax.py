@@ -44,7 +44,7 @@ class Parsimax(Transform):
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
         rotation = self.rotation(embedding.vectors[:FITTED_WORDS], context)
-        return embedding.with_vectors(embedding.vectors @ rotation)
+        return embedding.mapped(rotation)
 
     def rotation(self, vectors: Array, context: Context) -> Array:
         from .parsimax_solver import rotate_pairs

@@ -52,16 +52,23 @@ class Polar(Transform):
                 f"The vocabulary holds only {len(pairs)} of the {wanted} antonym pairs asked for."
             )
         chosen = np.sort(self.choose(units, directions, min(wanted, len(pairs)), context.seed))
-        vectors = unit_rows(units @ np.linalg.pinv(directions[chosen], 1e-5))
-        vectors -= vectors.mean(axis=0)
-        vectors /= np.maximum(vectors.std(axis=0), 1e-30)
+        inverse = np.linalg.pinv(directions[chosen], 1e-5)
+        vectors = unit_rows(units @ inverse)
+        mean = vectors.mean(axis=0)
+        vectors -= mean
+        spread = np.maximum(vectors.std(axis=0), 1e-30)
+        vectors /= spread
         vectors[embedding.norms == 0] = 0
         labels = {}
         for dim, (first, second) in enumerate(pairs[chosen]):
             positive, negative = embedding.words[first], embedding.words[second]
             labels[Pole(dim, 1)] = Concept(f"{positive} (vs {negative})", (positive,))
             labels[Pole(dim, -1)] = Concept(f"{negative} (vs {positive})", (negative,))
-        return embedding.with_vectors(vectors, labels)
+        subwords = embedding.subwords
+        if subwords:
+            subwords = subwords.normalised().mapped(inverse)
+            subwords = subwords.normalised().mapped(np.diag(1 / spread), -mean / spread)
+        return embedding.with_vectors(vectors, labels).with_subwords(subwords)
 
     def pairs_wanted(self, available: int) -> int:
         if self.size == "small":

@@ -1,5 +1,6 @@
 """The post-processing algorithm, also known as all-but-the-top."""
 
+import numpy as np
 from pydantic import Field
 
 from harness.embedding import Embedding
@@ -30,4 +31,6 @@ class Ppa(Transform):
         mean, axes = principal_axes(embedding.vectors, self.axes)
         vectors = embedding.vectors - mean
         vectors -= vectors @ axes.T @ axes
-        return embedding.with_vectors(vectors, surviving_labels(embedding, vectors))
+        projection = np.eye(embedding.dim) - axes.T @ axes
+        subwords = embedding.subwords and embedding.subwords.mapped(projection, -mean @ projection)
+        return embedding.with_vectors(vectors, surviving_labels(embedding, vectors)).with_subwords(subwords)

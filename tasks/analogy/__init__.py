@@ -1,3 +1,5 @@
-from .task import TASKS
+from . import bats, task
+
+TASKS = [*task.TASKS, bats.BATS]
 
 __all__ = ["TASKS"]

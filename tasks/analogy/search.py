@@ -5,36 +5,42 @@ import numpy as np
 from harness.embedding import Array, Embedding
 from harness.runtime.jit import f32, kernel
 
+from .questions import Rows
+
 BLOCK_CELLS = 1 << 22  # cosines held at a time
 STRETCH = 256  # candidates whose cosines stay in the processor's cache while every question passes
 
 
-def solve(embedding: Embedding, questions: Array, multiply: bool) -> Array:
+def solve(embedding: Embedding, questions: Rows, multiply: bool) -> Array:
     """Each question's credit: 1 if the answer wins, or its share where several words tie.
 
-    A question is the rows of three given words, then those of one or more answers. No spelling of the given
-    words can win, and any spelling of any answer counts.
+    No spelling of the given words can win, and any spelling of any answer counts. A question with an unknown
+    word gets nothing.
     """
-    if not len(questions):
-        return np.zeros(0)
+    known = questions.known
+    credit = np.zeros(len(known))
+    if not known.any():
+        return credit
     first: dict[str, int] = {}
     keys = map(embedding.words.key, embedding.words)
     folded = np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
-    given, places = np.unique(questions[:, :3], return_inverse=True)
+    given, places = np.unique(questions.given[known], return_inverse=True)
+    places = places.reshape(-1, 3)
+    words = np.column_stack([folded[questions.given[known]], questions.asked[known]])
+    answers = folded[questions.answers]
     units = embedding.unit(given)
     candidates = np.where(embedding.norms > 0, folded, -1)
-    best = np.full(len(questions), -np.inf, f32)
-    hits, ties = np.zeros((2, len(questions)))
+    best = np.full(len(places), -np.inf, f32)
+    hits, ties = np.zeros((2, len(places)))
     step = max(STRETCH, BLOCK_CELLS // len(given))
     for start in range(0, len(folded), step):
         block = slice(start, start + step)
         cosines = units @ embedding.unit(block).T
         if multiply:
             cosines = (cosines + 1) / 2
-        _search(
-            cosines, candidates[block], places.reshape(-1, 3), folded[questions], multiply, best, hits, ties
-        )
-    return hits / np.maximum(ties, 1)
+        _search(cosines, candidates[block], places, words, answers, multiply, best, hits, ties)
+    credit[known] = hits / np.maximum(ties, 1)
+    return credit
 
 
 @kernel
@@ -48,11 +54,13 @@ def _search(
     candidates: Array,
     places: Array,
     words: Array,
+    answers: Array,
     multiply: bool,
     best: Array,
     hits: Array,
     ties: Array,
 ) -> None:
+    """A line of `words` has a question's three given words, then its line in `answers`."""
     stretch = np.zeros((len(cosines), STRETCH), f32)
     merits = np.zeros(STRETCH, f32)
     for start in range(0, len(candidates), STRETCH):
@@ -75,4 +83,4 @@ def _search(
                         if merits[at] > best[question]:
                             best[question], hits[question], ties[question] = merits[at], 0, 0
                         ties[question] += 1
-                        hits[question] += word in words[question, 3:]
+                        hits[question] += word in answers[words[question, 3]]

@@ -9,10 +9,11 @@ import numpy as np
 
 from harness.embedding import Array, Embedding
 from harness.io.tables import Column, read_table
-from harness.scores import FLOOR, HIGHER, Absent, Picture, Score, measure
+from harness.scores import FLOOR, HIGHER, WITH_UNSEEN, Absent, Picture, Score, measure
 from harness.task import Findings, Task
 
 from ..labels import doubtful_classes
+from ..unseen import with_unseen
 from .neighbours import neighbour_purity
 
 COLUMNS = (
@@ -75,11 +76,14 @@ class Categorization(Task):
     def score(self, embedding: Embedding, data: list[tuple[str, str]]) -> Findings:
         if isinstance(self.files[0], Path):
             yield from doubtful_classes((category for _, category in data), fewest=2)
-        rows = embedding.rows(word for word, _ in data)
-        yield neighbours(embedding, rows, [category for _, category in data])
-        yield from self._purities(embedding, data, rows)
+        yield neighbours("neighbour_purity", embedding, data)
+        if embedding.subwords:
+            completed = with_unseen(embedding, (word for word, _ in data))
+            yield neighbours(f"neighbour_purity{WITH_UNSEEN}", completed, data)
+        yield from self._purities(embedding, data)
 
-    def _purities(self, embedding: Embedding, data: list[tuple[str, str]], rows: Array) -> Findings:
+    def _purities(self, embedding: Embedding, data: list[tuple[str, str]]) -> Findings:
+        rows = embedding.rows(word for word, _ in data)
         known = np.flatnonzero(rows >= 0)
         names = [data[index][1] for index in known]
         variants: dict[str, list[Any]] = {"": names}
@@ -112,14 +116,16 @@ class Categorization(Task):
         return Categorization(name=name, files=(path,))
 
 
-def neighbours(embedding: Embedding, rows: Array, categories: list[str]) -> Score | Absent:
+def neighbours(metric: str, embedding: Embedding, data: list[tuple[str, str]]) -> Score | Absent:
+    rows = embedding.rows(word for word, _ in data)
+    categories = [category for _, category in data]
     _, classes, sizes = np.unique(categories, return_inverse=True, return_counts=True)
     known = rows >= 0
     if len(set(classes[known])) < 2 or sizes.max() < 2:
-        return Absent(metric="neighbour_purity", reason=TOO_FEW, forfeited=not known.all())
+        return Absent(metric=metric, reason=TOO_FEW, forfeited=not known.all())
     ids = np.flatnonzero(sizes[classes] > 1)  # a word that is alone in its category can only intrude
     return measure(
-        "neighbour_purity",
+        metric,
         neighbour_purity(embedding, rows, classes)[ids],
         classes[ids],
         ids=ids,

@@ -9,12 +9,13 @@ import pytest
 from harness import registry
 from harness.corpus import Corpus
 from harness.lexicons import concepts, gender
-from harness.method import Context, Range, Trainer
+from harness.method import Context, Range, Trainer, Transform
 from harness.methods import BiImpHybrid
 from harness.methods.core import cooccurrence
 from harness.pipeline import config
 from harness.pipeline.plan import make_plan
 from harness.pipeline.settings import Layer, configure
+from harness.pipeline.steps import transform
 
 SMALL = {"dim": 12, "epochs": 2, "iterations": 3, "steps": 20, "passes": 2, "size": 20, "axes": 2}
 
@@ -54,6 +55,25 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
     assert outline.dim in (None, first.dim) and all(pole.dim < first.dim for pole in first.labels)
     assert not any(map(concepts.is_held_out, first.taught - set(gender.lists("starter").specific)))
     assert trains or first.taught >= base.taught
+
+
+TRANSFORMS = [name for name, kind in registry.methods().items() if issubclass(kind, Transform)]
+MAY_DROP_NGRAMS = {"binary", "binary-ppa", "sov", "spine", "sae", "ica", "concept-rotation"}
+FITS_NGRAMS = {"subwords"}
+
+
+@pytest.mark.parametrize("name", sorted(set(TRANSFORMS) - FITS_NGRAMS))
+def test_a_transform_treats_an_unseen_word_as_its_seen_twin_or_says_why_not(name, base, spelling):
+    method, context = small(registry.method(name)), Context()
+    twins, rows = ["qqa", "qqb", "qqc"], base.rows(["fire", "water", "government"])
+    after = transform(method, base.with_subwords(spelling(twins, base.vectors[rows])), context)
+    assert np.array_equal(after.vectors, method.apply(base, Context()).vectors)
+    assert any("drops the character n-grams" in note for note in context.notes) == (after.subwords is None)
+    if after.subwords is None:
+        assert name in MAY_DROP_NGRAMS
+    else:
+        assert np.allclose(after.vectors_of(twins), after.vectors[rows], atol=1e-4)
+        assert not after.vectors_of(["zzz"]).any()
 
 
 def test_all_uses_every_method_that_its_inputs_allow():

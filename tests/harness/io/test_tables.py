@@ -6,7 +6,7 @@ from openpyxl import Workbook
 
 from harness import InputError
 from harness.lexicons import antonyms, concepts
-from harness.tasks.analogy.task import read_questions
+from harness.tasks.analogy.questions import read_questions
 from harness.tasks.categorization import read_categories
 from harness.tasks.classification.examples import read_own
 from harness.tasks.similarity import read_pairs

@@ -9,7 +9,8 @@ from harness.io import sources
 from harness.pipeline.selection import ReadyTask
 from harness.pipeline.steps import score
 from harness.tasks.analogy import search as analogies
-from harness.tasks.analogy.task import Analogy, Question, question_rows, read_questions
+from harness.tasks.analogy.questions import Question, Rows, question_rows, read_questions
+from harness.tasks.analogy.task import Analogy
 
 
 def test_analogy_equals_gensims_in_every_section_above_the_floor(trained, keyed, values):
@@ -58,14 +59,15 @@ def test_3cosmul_equals_gensims(trained, keyed, monkeypatch):
         for a, b, c in given
     ]
     for place, credit in (0, 1), (1, 0):
-        questions = np.column_stack([given, trained.rows(each[place][0] for each in answers)])
+        questions = Rows(given, np.arange(60), trained.rows(each[place][0] for each in answers)[:, None])
         assert (analogies.solve(trained, questions, multiply=True) == credit).all()
 
 
 def test_analogy_shares_ties_and_passes_over_spellings_and_zero_vectors():
     rows = {"a": [1, 0], "b": [0, 1], "c": [1, 0], "B": [0, 1], "zero": [0, 0], "x": [0, -1], "y": [0, -2]}
     embedding = Embedding(rows, np.array(list(rows.values())))
-    assert analogies.solve(embedding, np.array([[0, 1, 2, 5], [0, 1, 2, 6]]), False).tolist() == [0.5, 0.5]
+    questions = question_rows(embedding, [Question(("a", "b", "c", answer), "") for answer in "xy"])
+    assert analogies.solve(embedding, questions, False).tolist() == [0.5, 0.5]
 
 
 def test_any_alternative_answers_a_question(write, noise, values):
@@ -80,4 +82,5 @@ def test_any_alternative_answers_a_question(write, noise, values):
 
 def test_a_word_with_a_slash_is_not_split(noise):
     embedding = noise(["km", "h", "km/h", "mph"])
-    assert question_rows(embedding, [Question(("km/h", "h", "mph", "km/h"), "")]).tolist() == [[2, 1, 3, 2]]
+    rows = question_rows(embedding, [Question(("km/h", "h", "mph", "km/h"), "")])
+    assert (rows.given.tolist(), rows.answers.tolist()) == ([[2, 1, 3]], [[2]])
