@@ -203,7 +203,7 @@ class Embedding:
         unseen = np.flatnonzero(rows < 0)
         vectors[unseen] = 0
         if self.subwords and len(unseen):
-            vectors[unseen] = self.subwords.compose([self._spelled(words[at]) for at in unseen])
+            vectors[unseen] = self.subwords.compose([self._spelled(words[at]) for at in unseen.tolist()])
         return vectors
 
     def _spelled(self, word: str) -> str:
@@ -246,7 +246,7 @@ class Embedding:
         """The same directions and labels. An unseen word's length changes as the median word's does."""
         live = self.norms > 0
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
-        subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
+        subwords = self.subwords and self.subwords.scaled(float(np.median(factors[live])))
         return replace(self.with_vectors(self.vectors * factors[:, None], self.labels), subwords=subwords)
 
     def with_subwords(self, subwords: Subwords | None) -> "Embedding":
