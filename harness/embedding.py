@@ -91,6 +91,10 @@ class Vocabulary(Sequence[str]):
                 cased.setdefault(lower, row)
         return spelled, cased
 
+    @property
+    def has_capitals(self) -> bool:
+        return bool(self._variants[1])
+
     def key(self, word: str) -> str:
         """Equal for all the spellings of a word."""
         return lower_case(_plain(word), self.language)
@@ -199,12 +203,12 @@ class Embedding:
         unseen = np.flatnonzero(rows < 0)
         vectors[unseen] = 0
         if self.subwords and len(unseen):
-            vectors[unseen] = self.subwords.compose([self.spelled(words[at]) for at in unseen])
+            vectors[unseen] = self.subwords.compose([self.spelled(words[at]) for at in unseen.tolist()])
         return vectors
 
     def spelled(self, word: str) -> str:
         """As its corpus would have had it."""
-        return _plain(word) if self.rule.keep_case else self.words.key(word)
+        return _plain(word) if self.rule.keep_case or self.words.has_capitals else self.words.key(word)
 
     def live_words(self) -> list[str]:
         """The words whose vector is not zero."""
@@ -242,8 +246,11 @@ class Embedding:
         """The same directions and labels. An unseen word's length changes as the median word's does."""
         live = self.norms > 0
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
-        subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
+        subwords = self.subwords and self.subwords.scaled(float(np.median(factors[live])))
         return replace(self.with_vectors(self.vectors * factors[:, None], self.labels), subwords=subwords)
+
+    def with_subwords(self, subwords: Subwords | None) -> "Embedding":
+        return replace(self, subwords=subwords)
 
     def with_rule(self, rule: TokenRule) -> "Embedding":
         return self if rule == self.rule else replace(self, rule=rule)
