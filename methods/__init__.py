@@ -2,6 +2,7 @@
 
 from .trainers.baselines import Gensim, Pretrained, Random
 from .trainers.biimp import BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec
+from .trainers.cbow import Cbow
 from .trainers.glove import Glove, UniImp
 from .trainers.oiwe import Oiwe
 from .trainers.word2sense import Word2Sense
@@ -28,6 +29,7 @@ METHODS = [
     BiImpGender,
     BiImpHybrid,
     UniImpWord2Vec,
+    Cbow,
     Glove,
     UniImp,
     Oiwe,

@@ -5,6 +5,7 @@ The number of threads has no say.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -105,6 +106,11 @@ class Batches:
         return self.per_epoch * self.epochs
 
     def prepare(self, number: int, threads: int) -> Batch:
+        stripes, windows_of, states = self.draw(number)
+        return Batch(stripes, *tiled_pairs(windows_of, self.parts, stripes, threads), states)
+
+    def draw(self, number: int) -> tuple[Stripes, Callable[[int], tuple[Array, Array]], Array]:
+        """A batch's stripes, a function from each of its parts to `windows`, and its tiles' random states."""
         epoch, within = divmod(number, self.per_epoch)
         shifts = np.random.default_rng([self.seed, 1, epoch]).integers(self.per_epoch, size=self.sections)
         pieces = np.arange(self.sections) * self.per_epoch + (shifts + within) % self.per_epoch
@@ -118,7 +124,7 @@ class Batches:
             ids = self._read(starts_by_part[part], self.piece_size)
             return windows(ids, self.keep, self.window, part_states[part].copy())
 
-        return Batch(stripes, *tiled_pairs(windows_of, self.parts, stripes, threads), tile_states)
+        return stripes, windows_of, tile_states
 
     def _read(self, starts: Array, length: int) -> Array:
         """The pieces at `starts`, which ascend, each with a line's end after it. The last may be empty."""

@@ -205,3 +205,16 @@ def atomic_load(builder: Any, address: Any) -> Any:
 def atomic_swap(builder: Any, address: Any, value: Any) -> Any:
     """Write such an int64, and return what it was."""
     return builder.atomic_rmw("xchg", pointer(builder, address, INT64), value, "acq_rel")
+
+
+@instruction(types.int64(types.int64, types.int64))
+def atomic_add(builder: Any, address: Any, value: Any) -> Any:
+    """Add to such an int64, and return what it was."""
+    return builder.atomic_rmw("add", pointer(builder, address, INT64), value, "acq_rel")
+
+
+@instruction(types.boolean(types.int64, types.int64, types.int64))
+def atomic_replace(builder: Any, address: Any, old: Any, new: Any) -> Any:
+    """Write such an int64 if it is still `old`, and return whether it was."""
+    outcome = builder.cmpxchg(pointer(builder, address, INT64), old, new, "acq_rel", "acquire")
+    return builder.extract_value(outcome, 1)

@@ -39,21 +39,29 @@ class Wavefront(NamedTuple):
 
     def run(self, take_turns: Callable[[], None], threads: int) -> tuple[float, float]:
         """`take_turns` trains tiles for as long as `next_turn` finds one. Returns the summed losses."""
-
-        def work(_: int) -> None:
-            try:
-                take_turns()
-                while not self.taken.all():
-                    time.sleep(REST_SECONDS)
-                    take_turns()
-            except BaseException:
-                self.taken[:] = 1  # or the others would wait for ever
-                raise
-
-        workers = min(threads, usable_cores(), self.stripes.max() + 1)
-        in_threads(work, range(workers), workers)
+        share_turns(take_turns, self.taken, worker_count(threads, self.stripes.max() + 1))
         loss, weight = self.losses.sum(axis=0)
         return loss, weight
+
+
+def worker_count(threads: int, stripes: int) -> int:
+    return min(threads, usable_cores(), stripes)
+
+
+def share_turns(take_turns: Callable[[], None], taken: Array, workers: int) -> None:
+    """Each worker calls `take_turns`, with rests in between, until all turns are taken."""
+
+    def work(_: int) -> None:
+        try:
+            take_turns()
+            while not taken.all():
+                time.sleep(REST_SECONDS)
+                take_turns()
+        except BaseException:
+            taken[:] = 1  # or the others would wait for ever
+            raise
+
+    in_threads(work, range(workers), workers)
 
 
 @cache

@@ -81,31 +81,31 @@ def copy_dithered(row: int, dither: int, least_gain: int, size: int, scratch: in
     Times the least gain, the dither spans one step of a coordinate. Products are then rounded up or down
     at random, which leaves a 64th of the bias that adds up over a frequent word's many updates.
     """
-    width = _repeated(GAIN_ONE // (2 * least_gain))
+    width = repeated(GAIN_ONE // (2 * least_gain))
     for at in range(0, size, VECTOR_BYTES):
-        noise = _scaled(load(dither + at), width)
+        noise = scaled(load(dither + at), width)
         store(scratch + at, noise)
-        store(scratch + size + at, _add(load(row + at), noise))
+        store(scratch + size + at, added(load(row + at), noise))
 
 
 @inlined
 def exchange(row: int, others: Four, gains: Four, size: int, scratch: int) -> None:
     """Add gain x other to `row`, and to each other its gain times the row that `copy_dithered` kept."""
-    a, b, c, d = _repeated(gains[0]), _repeated(gains[1]), _repeated(gains[2]), _repeated(gains[3])
+    a, b, c, d = repeated(gains[0]), repeated(gains[1]), repeated(gains[2]), repeated(gains[3])
     for at in range(0, size, VECTOR_BYTES):
         noise, before, own = load(scratch + at), load(scratch + size + at), load(row + at)
-        own = _add(own, _exchange_one(others[0] + at, a, before, noise))
-        own = _add(own, _exchange_one(others[1] + at, b, before, noise))
-        own = _add(own, _exchange_one(others[2] + at, c, before, noise))
-        own = _add(own, _exchange_one(others[3] + at, d, before, noise))
+        own = added(own, _exchange_one(others[0] + at, a, before, noise))
+        own = added(own, _exchange_one(others[1] + at, b, before, noise))
+        own = added(own, _exchange_one(others[2] + at, c, before, noise))
+        own = added(own, _exchange_one(others[3] + at, d, before, noise))
         store(row + at, own)
 
 
 @inlined
 def _exchange_one(other: int, gain: Any, before: Any, noise: Any) -> Any:
     old = load(other)
-    store(other, _add(old, _scaled(gain, before)))
-    return _scaled(gain, _add(old, noise))
+    store(other, added(old, scaled(gain, before)))
+    return scaled(gain, added(old, noise))
 
 
 def _shorts(builder: Any, *registers: Any) -> list[Any]:
@@ -117,20 +117,20 @@ def _products(builder: Any, a: Any, b: Any) -> Any:
 
 
 @instruction(register(types.int16))
-def _repeated(builder: Any, value: Any) -> Any:
+def repeated(builder: Any, value: Any) -> Any:
     zero = ir.Constant(SHORTS, [0] * SHORTS.count)
     first = builder.insert_element(zero, value, INT32(0))
     return builder.bitcast(shuffle(builder, first, zero, [0] * SHORTS.count), VECTOR)
 
 
 @instruction(register(register, register))
-def _add(builder: Any, a: Any, b: Any) -> Any:
-    added = call(builder, f"llvm.sadd.sat.v{SHORTS.count}i16", SHORTS, *_shorts(builder, a, b))
-    return builder.bitcast(added, VECTOR)
+def added(builder: Any, a: Any, b: Any) -> Any:
+    sums = call(builder, f"llvm.sadd.sat.v{SHORTS.count}i16", SHORTS, *_shorts(builder, a, b))
+    return builder.bitcast(sums, VECTOR)
 
 
 @instruction(register(register, register))
-def _scaled(builder: Any, gains: Any, values: Any) -> Any:
+def scaled(builder: Any, gains: Any, values: Any) -> Any:
     """The rounded products. x86 has an instruction for them, which LLVM does not find by itself."""
     if "+avx2" in CPU_FEATURES:
         name = "llvm.x86.avx512.pmul.hr.sw.512" if LANES == 16 else "llvm.x86.avx2.pmul.hr.sw"

@@ -78,7 +78,7 @@ def list_rows(update: Update, near: Array, pairs: int, noise: Array, rows: int, 
 def score(update: Update, rows: int, word: int, contexts: int, size: int, ahead: Array, listed: int) -> None:
     """The first `listed` rows of `ahead` are fetched meanwhile, which spreads traffic over the arithmetic."""
     for four in range(rows // 4):
-        others = _addresses(contexts, size, _four(update.ids, 4 * four))
+        others = addresses(contexts, size, four_from(update.ids, 4 * four))
         out = address(update.scores) + 16 * four
         dot_products(word, others, size, out, ahead[four] if four < listed else word)
     for rest in range(rows // 4, listed):
@@ -138,17 +138,17 @@ def take(update: Update, rows: int, random: int) -> int:
 def apply_gains(update: Update, taken: int, word: int, contexts: int, size: int, scratch: int) -> None:
     ids, gains = update.ids, update.gains
     for first in range(0, taken, 4):
-        a, b, c, d = _four(update.taken, first)
-        others = _addresses(contexts, size, (ids[a], ids[b], ids[c], ids[d]))
+        a, b, c, d = four_from(update.taken, first)
+        others = addresses(contexts, size, (ids[a], ids[b], ids[c], ids[d]))
         exchange(word, others, (gains[a], gains[b], gains[c], gains[d]), size, scratch)
 
 
 @inlined
-def _four(values: Array, first: int) -> Four:
+def four_from(values: Array, first: int) -> Four:
     at = unsigned(first)
     return values[at], values[at + unsigned(1)], values[at + unsigned(2)], values[at + unsigned(3)]
 
 
 @inlined
-def _addresses(matrix: int, size: int, ids: Four) -> Four:
+def addresses(matrix: int, size: int, ids: Four) -> Four:
     return matrix + size * ids[0], matrix + size * ids[1], matrix + size * ids[2], matrix + size * ids[3]

@@ -1,0 +1,5 @@
+"""The continuous bag of words."""
+
+from .method import Cbow
+
+__all__ = ["Cbow"]
