@@ -64,7 +64,9 @@ def main(corpus, settings, alpha, with_gensim):
         print_row(name, time.process_time() - start, embedding, peer_seconds)
 
     one_epoch = Cbow(**settings | {"epochs": 1})
-    alone, together = (timed(lambda n=n: one_epoch.train(corpus, Context(threads=n)))[0] for n in (1, THREADS))
+    alone, together = (
+        timed(lambda n=n: one_epoch.train(corpus, Context(threads=n)))[0] for n in (1, THREADS)
+    )
     print(f"\n{THREADS} threads are {alone / together:.2f} times as fast as one.")
 
 
@@ -76,4 +78,9 @@ if __name__ == "__main__":
     parser.add_argument("--no-gensim", action="store_true")
     arguments = parser.parse_args()
     with threadpool_limits(1):
-        main(Corpus.find([arguments.corpus]), SETTINGS[arguments.settings], arguments.alpha, not arguments.no_gensim)
+        main(
+            Corpus.find([arguments.corpus]),
+            SETTINGS[arguments.settings],
+            arguments.alpha,
+            not arguments.no_gensim,
+        )

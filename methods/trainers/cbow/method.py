@@ -31,7 +31,7 @@ class Cbow(SkipGramSettings):
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         from ...core.skipgram import fixed_point
-        from ...core.training import diverged, run_units
+        from ...core.training import run_units
         from .trainer import CbowRun
 
         batches = self.batches(corpus, context)

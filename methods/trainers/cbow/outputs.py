@@ -60,7 +60,9 @@ def predict(
             listed += 1
 
         row = hidden + size * (centre - block.first)
-        list_rows(update, text.tokens[centre:], 1, space.noise[int(index * steps.new_noise) :], rows, negative)
+        list_rows(
+            update, text.tokens[centre:], 1, space.noise[int(index * steps.new_noise) :], rows, negative
+        )
         score(update, rows, row, outputs, size, ahead, listed)
         if index % LOSS_EVERY == 0:
             loss += summed_loss(update, rows)

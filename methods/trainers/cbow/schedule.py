@@ -51,7 +51,13 @@ class Schedule(NamedTuple):
 
 @kernel
 def train(
-    schedule: Schedule, model: Model, steps: Steps, text: Text, stripes: Stripes, hidden: Array, space: Workspace
+    schedule: Schedule,
+    model: Model,
+    steps: Steps,
+    text: Text,
+    stripes: Stripes,
+    hidden: Array,
+    space: Workspace,
 ) -> None:
     """Take turns for as long as one is ready."""
     phases = schedule.phases

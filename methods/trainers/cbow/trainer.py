@@ -22,15 +22,12 @@ LARGEST_BLOCK, SMALLEST_BLOCK = 2048, 64  # tokens
 MOST_REPEATS = 1.0  # of the average token in a block, where the smallest allows it
 MOST_TRAVEL = 0.5  # a word's tokens in a block, times the rate. With more, its step is shortened
 
-MOST_NOISE = 7
-USES = 14  # of a noise word
-FLOOR = 0.25
+MOST_NOISE = 15  # noise words that are drawn for a token. They are weighted to stand for `negative`
+USES = 15  # of a noise word
+FLOOR, USUAL_RATE = 0.25, 0.1  # above that rate, the floor shrinks in proportion
 
-FIRST_WEIGHT = 0.5  # of every position
-WEIGHT_SPREAD = 0.0
 POSITION_STEP = 0.2  # per unit of the rate
-SHARED = 1.0
-RANDOM = 1.0
+SHARED_LENGTH = 2.0  # of the outputs' first vector
 
 
 class CbowRun:
@@ -40,10 +37,12 @@ class CbowRun:
         self, batches: Batches, dim: int, negative: int, rate: float, weighted: bool, threads: int
     ) -> None:
         self.units = len(batches)
-        self.model = starting_model(len(batches.shares), dim, batches.window, negative, weighted, batches.seed)
-        self.state = [rows for rows in self.model[:4] if len(rows)]
+        self.model = model = _starting_model(batches, dim, negative, weighted)
+        self.state = [model.inputs, model.outputs]
+        if weighted:
+            self.state += [model.positions, model.position_gains]
         self._batches = batches
-        self._steps = steps_for(batches.shares, negative, weighted)
+        self._steps = _steps_for(batches.shares, negative, rate)
         self._rate = rate
         self._threads = threads
 
@@ -72,39 +71,40 @@ class CbowRun:
         return loss, weight
 
 
-def steps_for(shares: Array, negative: int, weighted: bool) -> Steps:
+def _steps_for(shares: Array, negative: int, rate: float) -> Steps:
     """`shares` are the words' shares of the tokens."""
-    block_size = int(np.clip(MOST_REPEATS / (shares @ shares), SMALLEST_BLOCK, LARGEST_BLOCK))
     rows = 4 * math.ceil((1 + min(negative, MOST_NOISE)) / 4)
     return Steps(
-        block_size=block_size,
+        block_size=int(np.clip(MOST_REPEATS / (shares @ shares), SMALLEST_BLOCK, LARGEST_BLOCK)),
         rows=rows,
         new_noise=(rows - 1) / USES,
-        floor=FLOOR,
-        input_gain=min(1.0, 1 / (UNITS * (FIRST_WEIGHT if weighted else 1)) ** 2),
+        floor=FLOOR / max(1, rate / USUAL_RATE),
+        input_gain=1 / UNITS**2,
         most_travel=UNITS * MOST_TRAVEL,
         position_step=POSITION_STEP / UNITS,
     )
 
 
-def starting_model(words: int, dim: int, window: int, negative: int, weighted: bool, seed: int) -> Model:
-    random = np.random.default_rng([seed, 0])
+def _starting_model(batches: Batches, dim: int, negative: int, weighted: bool) -> Model:
+    """Every score starts near -log(negative), as in skip-gram, and every position weight at 1."""
+    random = np.random.default_rng([batches.seed, 0])
     direction = ONE * random.choice([-1, 1], dim) / math.sqrt(dim)
-    inputs, outputs = (matrices.zeros(words, dim, np.int16) for _ in range(2))
-    shared = direction * math.log(negative) / SHARED / (FIRST_WEIGHT if weighted else 1)
-    for start in range(0, words, matrices.BLOCK):
+    shared = direction * math.log(negative) / SHARED_LENGTH
+    bound = ONE * math.sqrt(3 / dim)  # of a random part of unit length
+    inputs, outputs = (matrices.zeros(len(batches.shares), dim, np.int16) for _ in range(2))
+    for start in range(0, len(inputs), matrices.BLOCK):
         block = inputs[start : start + matrices.BLOCK, :dim]
-        block[:] = np.clip((2 * random.random(block.shape, np.float32) - 1) * (RANDOM * ONE * math.sqrt(3 / dim)) + shared, -LARGEST, LARGEST)
-    outputs[:, :dim] = -direction * SHARED
-    positions = matrices.zeros(2 * window + 1 if weighted else 0, dim)
-    positions[:, :dim] = FIRST_WEIGHT + WEIGHT_SPREAD * random.uniform(-1, 1, (len(positions), dim))
-    gains = matrices.zeros(len(positions), dim, np.int16)
-    gains[:] = LARGEST * positions
-    return Model(inputs, outputs, positions, gains, dither_rows(dim), window, negative)
+        block[:] = (2 * random.random(block.shape, np.float32) - 1) * bound + shared
+    outputs[:, :dim] = -direction * SHARED_LENGTH
+
+    offsets = 2 * batches.window + 1 if weighted else 0
+    positions, gains = matrices.zeros(offsets, dim), matrices.zeros(offsets, dim, np.int16)
+    positions[:], gains[:] = 1, LARGEST
+    return Model(inputs, outputs, positions, gains, dither_rows(dim), batches.window, negative)
 
 
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """The tokens and windows of all parts. Kernels read a register at a time, so the tokens have room after."""
+    """The tokens and windows of all parts. The tokens have room after them, for a whole register."""
     starts = np.cumsum([0, *(len(tokens) for tokens, _ in parts)]).tolist()
     tokens = np.concatenate([*(tokens for tokens, _ in parts), np.zeros(matrices.PADDING, np.uint32)])
     spans = [spans.view(np.int32) + start for (_, spans), start in zip(parts, starts, strict=False)]

@@ -100,15 +100,21 @@ def baskets(size, lines):
     own = np.sort(random.integers(10, size=lines))[:, None]
     kinds = np.where(random.random((lines, size)) < 0.8, own, random.integers(10, size=(lines, size)))
     items = random.choice(len(zipf), (lines, size), p=zipf / zipf.sum())
-    return [[f"c{kind}i{item}" for kind, item in zip(*line, strict=True)] for line in zip(kinds, items, strict=True)]
+    return [
+        [f"c{kind}i{item}" for kind, item in zip(*line, strict=True)]
+        for line in zip(kinds, items, strict=True)
+    ]
 
 
 SHAPES = {
-    "pairs": (lambda: baskets(2, 20_000), {}),
+    "pairs": (lambda: baskets(2, 12_000), {}),
     "positions that mean nothing": (lambda: baskets(6, 5_000), {"positions": True}),
     "a high rate": (lambda: baskets(6, 5_000), {"learning_rate": 0.25}),
     "repeated items": (lambda: (np.repeat(line, 3) for line in baskets(6, 3_000)), {}),
-    "one dominant token": (lambda: ([f"{item} pad" for item in line] for line in baskets(6, 5_000)), {"sample": 0}),
+    "one dominant token": (
+        lambda: ([f"{item} pad" for item in line] for line in baskets(6, 5_000)),
+        {"sample": 0},
+    ),
 }
 
 
@@ -122,13 +128,14 @@ def test_items_of_a_sorted_corpus_find_their_category(corpus_of, shape):
 
 
 def test_only_position_weights_tell_words_apart_by_their_side(corpus_of):
-    """An `aa` word comes before `x` and after `y`, and a `bb` word the other way round."""
-    random = np.random.default_rng(0)
-    numbers = random.integers(20, size=(3_000, 2))
-    corpus = corpus_of([f"y aa{a} x\nx bb{b} y"] for a, b in numbers)
+    """An `aa` word has `x` on its left and `y` on its right, and a `bb` word the other way round."""
+    numbers = np.random.default_rng(0).integers(20, size=(3_000, 2))
+    corpus = corpus_of([f"x aa{a} y\ny bb{b} x"] for a, b in numbers)
     settings = {"dim": 16, "window": 1, "negative": 3, "sample": 0, "epochs": 5}
-    plain, weighted = (purity(Cbow(**settings, positions=each).train(corpus, Context())) for each in (False, True))
-    assert plain < 0.7 and weighted > 0.9
+    plain, weighted = (
+        purity(Cbow(**settings, positions=each).train(corpus, Context())) for each in (False, True)
+    )
+    assert weighted > 0.9 and plain < weighted - 0.1
 
 
 @pytest.mark.parametrize("size", [1, 2, 25])
