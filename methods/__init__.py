@@ -2,6 +2,7 @@
 
 from .trainers.baselines import Gensim, Pretrained, Random
 from .trainers.biimp import BiImp, BiImpGender, BiImpHybrid, UniImpWord2Vec
+from .trainers.blend import Blend
 from .trainers.cbow import Cbow
 from .trainers.fasttext import FastText
 from .trainers.glove import Glove, UniImp
@@ -37,6 +38,7 @@ METHODS = [
     Oiwe,
     Word2Sense,
     FastText,
+    Blend,
     # Baselines
     Random,
     Gensim,

@@ -1,7 +1,5 @@
 """Character n-grams for vectors that were trained without them."""
 
-from dataclasses import replace
-
 import numpy as np
 from pydantic import Field
 
@@ -17,15 +15,17 @@ NOISE_VARIANCE = 1.0  # of the rarest word's vector. It grows with the rank, as 
 RANK_POWER = 0.12  # a word of a 300th of the rank is shrunk half as far
 
 
-class FitSubwords(UsesNgrams, Transform):
+class ShrinksToNgrams(UsesNgrams):
+    shrink: float = Field(0.8, ge=0, le=1)
+    """How far the rarest word moves towards its n-grams' fit. Others move less; 0 changes no vector."""
+
+
+class FitSubwords(ShrinksToNgrams, Transform):
     """Fit character n-grams to the vectors, so that unseen words have vectors and rare ones improve."""
 
     name = "subwords"
     citation = "this project, after Zhao, Mudgal & Liang 2018"
     space = {"shrink": Range(0.0, 1.0)}
-
-    shrink: float = Field(0.8, ge=0, le=1)
-    """How far the rarest word moves towards its n-grams' fit. Others move less; 0 changes no vector."""
 
     def outline(self, before: EmbeddingSchema) -> EmbeddingSchema:
         return before
@@ -56,4 +56,4 @@ class FitSubwords(UsesNgrams, Transform):
         length = np.median(embedding.norms[rows[len(rows) // 2 :]])  # an unseen word is a rare one
         table *= length
         subwords = groups.subwords(table, mean * length)
-        return replace(embedding.with_vectors(vectors, embedding.labels), subwords=subwords)
+        return embedding.with_vectors(vectors, embedding.labels).with_subwords(subwords)

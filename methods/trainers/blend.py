@@ -1,0 +1,65 @@
+"""Two models that err in different places, joined, and then given character n-grams."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from harness.corpus import Corpus
+from harness.embedding import Embedding
+from harness.method import Context, Range
+
+from ..core.geometry import principal_axes
+from ..transforms.subwords import FitSubwords, ShrinksToNgrams
+from .cbow import Cbow
+from .word2vec import SkipGramSettings, Word2Vec
+
+# Skip-gram is to learn topics, from far and rare neighbours. CBOW is to learn roles, from near and common ones.
+CBOW_WINDOW, CBOW_SAMPLE = 0.6, 3.3  # times skip-gram's
+
+
+class Blend(ShrinksToNgrams, SkipGramSettings):
+    """Our best vectors: skip-gram joined with CBOW with position weights, and then subwords."""
+
+    name = "blend"
+    citation = "this project"
+    version = Word2Vec.version + Cbow.version + FitSubwords.version  # so that it rises with any of them
+    space = {"shrink": Range(0.0, 1.0), "window": Range(3, 12)}
+
+    negative: int = Field(10, ge=1, le=200)
+    """Noise words for each pair."""
+    sample: float = Field(3e-5, ge=0, le=1)
+    """Words more frequent than this are subsampled; 0 keeps all. CBOW keeps more."""
+
+    def train(self, corpus: Corpus, context: Context) -> Embedding:
+        models = self._models(self.epochs_on(corpus, context))
+        contexts = [_own_context(context, model.name) for model in models]
+        joined = np.hstack(
+            [model.train(corpus, own).unit() for model, own in zip(models, contexts, strict=True)]
+        )
+        mean, axes = principal_axes(joined, self.dim)
+        joined -= mean
+        embedding = Embedding(corpus.words(self.min_count), joined @ axes.T, rule=corpus.rule)
+        subwords = FitSubwords(**self.model_dump(include=set(ShrinksToNgrams.model_fields)))
+        embedding = subwords.apply(embedding, context)
+
+        context.curve = contexts[0].curve
+        for own in contexts:
+            context.resumed_seconds += own.resumed_seconds
+            if own.checkpoint:
+                own.checkpoint.unlink(missing_ok=True)
+        return embedding
+
+    def _models(self, epochs: int) -> tuple[Word2Vec, Cbow]:
+        settings = self.model_dump(include=set(SkipGramSettings.model_fields)) | {"epochs": epochs}
+        near = {"window": math.ceil(CBOW_WINDOW * self.window), "sample": min(CBOW_SAMPLE * self.sample, 1)}
+        rate = {"learning_rate": Cbow().learning_rate / Word2Vec().learning_rate * self.learning_rate}
+        return Word2Vec(**settings), Cbow(**(settings | near | rate), positions=True)
+
+
+def _own_context(context: Context, name: str) -> Context:
+    """Each model has a checkpoint of its own, and the first's is kept until the second is done."""
+    checkpoint = context.checkpoint and Path(f"{context.checkpoint.with_suffix('')}-{name}.checkpoint")
+    return replace(context, checkpoint=checkpoint, notes=[], curve=[], resumed_seconds=0)
