@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
 from harness.embedding import Embedding
+from harness.io import cache
 from harness.method import Context, Range
 
 from ..core.geometry import principal_axes
@@ -61,5 +61,5 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
 
 def _own_context(context: Context, name: str) -> Context:
     """Each model has a checkpoint of its own, and the first's is kept until the second is done."""
-    checkpoint = context.checkpoint and Path(f"{context.checkpoint.with_suffix('')}-{name}.checkpoint")
+    checkpoint = context.checkpoint and context.checkpoint.with_stem(cache.key(context.checkpoint.stem, name))
     return replace(context, checkpoint=checkpoint, notes=[], curve=[], resumed_seconds=0)
