@@ -31,13 +31,17 @@ class Cbow(SkipGramSettings):
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         from ...core.skipgram import fixed_point
-        from ...core.training import run_units
-        from .trainer import CbowRun
+        from ...core.training import diverged, run_units
+        from .trainer import USUAL_RATE, CbowRun
 
         batches = self.batches(corpus, context)
         run = CbowRun(batches, self.dim, self.negative, self.learning_rate, self.positions, context.threads)
         starting_loss = math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
         run_units(self.name, run.units, run.work, run.state, context, worst_loss=2 * starting_loss)
+        # Shortened steps keep the loss low even at an absurd rate. At the usual one, a rise is chance.
+        late_loss = np.mean(context.curve[len(context.curve) // 2 :])
+        if self.learning_rate > USUAL_RATE and late_loss > 1.05 * starting_loss:
+            raise diverged(self.name, "its loss stayed above that of untrained vectors")
         if fixed_point.reaches_limit(run.model.inputs):
             context.notes.append("coordinates reached their limit of 8. Lower learning_rate.")
         vectors = fixed_point.to_floats(run.model.inputs, self.dim)
