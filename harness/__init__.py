@@ -11,14 +11,16 @@ if TYPE_CHECKING:
     from .api import delete, evaluate, rescore, run, tune
     from .embedding import Embedding
     from .errors import HarnessError, InputError
+    from .opening import load
     from .results.comparison import compare
     from .results.gate import check
-    from .vectors import load
+    from .vectorizer import Vectorizer
 
 __all__ = [
     "Embedding",
     "HarnessError",
     "InputError",
+    "Vectorizer",
     "check",
     "compare",
     "delete",
@@ -33,11 +35,12 @@ _HOMES = {
     "Embedding": "embedding",
     "HarnessError": "errors",
     "InputError": "errors",
+    "Vectorizer": "vectorizer",
     "check": "results.gate",
     "compare": "results.comparison",
     "delete": "api",
     "evaluate": "api",
-    "load": "vectors",
+    "load": "opening",
     "rescore": "api",
     "run": "api",
     "tune": "api",

@@ -1,9 +1,10 @@
 """The one value that passes from methods to tasks."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,13 @@ from .subwords import Subwords
 from .tokens.rule import TokenRule
 from .tokens.spelling import lower_case, standard
 
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from pandas import DataFrame
+
 Array = NDArray[Any]
+Query = str | Array | Iterable[str | Array | tuple[str | Array, float]]  # several are added, by any weights
+Neighbours = list[tuple[str, float]]
 
 
 def unit_rows(vectors: Array, norms: Array | None = None) -> Array:
@@ -136,18 +143,18 @@ class Bits:
         return vectors
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Embedding:
     words: Vocabulary
-    vectors: Array = field(repr=False)
-    labels: Mapping[Pole, Concept] = field(repr=False)
+    vectors: Array
+    labels: Mapping[Pole, Concept]
     comparison: Literal["cosine", "jensen-shannon"]
-    taught: frozenset[str] = field(repr=False)  # every concept word that any step was given
+    taught: frozenset[str]  # every concept word that any step was given
     holdout: bool | None  # whether held-out words were kept from all such steps; None without one
     counted: bool  # whether the words are known to be in order of frequency
-    bits: Bits | None = field(repr=False)
+    bits: Bits | None
     rule: TokenRule  # by which its corpus was cut into tokens, and so other text has to be
-    subwords: Subwords | None = field(repr=False)
+    subwords: Subwords | None
 
     def __init__(
         self,
@@ -173,6 +180,82 @@ class Embedding:
         vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
         vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits, rule=rule)
         vars(self).update(subwords=subwords)
+
+    def __repr__(self) -> str:
+        facts = [f"{len(self):,} words", f"{self.dim} dimensions"]
+        if self.labels:
+            facts.append(f"{len(self.labels)} labelled poles")
+        if self.subwords:
+            facts.append("character n-grams")
+        first = [repr(word[:20]) for word in self.words[:3]]
+        return f"<Embedding of {', '.join(facts)}: {', '.join([*first, '...'] if len(self) > 3 else first)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the vectors but nothing cached. A copy shares them, since they are read-only."""
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        return partial(type(self), **state | {"words": list(self.words)}), ()
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        """Whether it has a row of its own. N-grams give vectors to further words."""
+        from .queries.lookup import row_of
+
+        return isinstance(word, str) and row_of(self, word) >= 0
+
+    def __getitem__(self, words: str | Iterable[str]) -> Array:
+        """A word's vector, or a row for each of several. One that has none raises `KeyError`."""
+        from .queries.lookup import look_up
+
+        return look_up(self, words)
+
+    def most_similar(
+        self,
+        word: Query | None = None,
+        topn: int = 10,
+        *,
+        positive: Query | None = None,
+        negative: Query | None = None,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours:
+        """The nearest words with their cosines, as in gensim. Several words or vectors make one query."""
+        from .queries.neighbours import most_similar
+
+        if word is not None and positive is not None:
+            raise TypeError("the first argument and positive= are the same thing: give one of them")
+        return most_similar(self, positive if word is None else word, negative, topn, restrict_vocab)
+
+    def most_similar_each(
+        self, queries: Iterable[Query], topn: int = 10, *, restrict_vocab: int | None = None
+    ) -> list[Neighbours]:
+        """What `most_similar` gives for each query, or each row of a matrix, and much faster."""
+        from .queries.neighbours import most_similar_each
+
+        return most_similar_each(self, queries, topn, restrict_vocab)
+
+    def to_gensim(self) -> "KeyedVectors":
+        """A copy of the words and their vectors, without labels or n-grams."""
+        from .queries.conversion import to_gensim
+
+        return to_gensim(self)
+
+    def to_frame(self) -> "DataFrame":
+        """A copy with a row a word, whose columns are named by the poles' labels."""
+        from .queries.conversion import to_frame
+
+        return to_frame(self)
+
+    def save(self, path: str | Path) -> None:
+        """In the format that the extension names, as --save does. Only .emb keeps everything."""
+        from .vectors import check_target, save
+
+        target = Path(path).expanduser()
+        check_target(target)
+        save(self, target)
 
     @property
     def dim(self) -> int:

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,37 +10,62 @@ from . import output
 
 if TYPE_CHECKING:
     from ..embedding import Embedding, Pole
-    from ..task import Suite
     from ..vectors.poles import Reader
 
 
 def inspect(
     source: Annotated[str, Argument(metavar="RUN|FILE", help="A run's id or name, or a file of vectors.")],
     word: Annotated[str | None, Option(help="Show this word's strongest poles.")] = None,
+    neighbours: Annotated[
+        str | None, Option("--neighbours", "--neighbors", metavar="WORD", help="Show its nearest words.")
+    ] = None,
     dim: Annotated[int | None, Option(help="Show both poles of this dimension, counted from 0.")] = None,
     concept: Annotated[str | None, Option(help="Show the poles of the concepts with this name.")] = None,
-    top: Annotated[int, Option(min=1, help="How many words a pole, and poles a word.")] = 10,
+    top: Annotated[int, Option(min=1, help="How many words a pole, poles a word, or neighbours.")] = 10,
+    save: o.Save = None,
     out: o.Out = o.OUT,
 ) -> None:
-    """Read an embedding's dimensions."""
+    """Read an embedding's dimensions, or a word's neighbours. With no option, list every dimension."""
+    from ..opening import open_named
     from ..vectors.poles import Reader, concepts_at_hand
 
-    if [word, dim, concept].count(None) != 2:
-        raise InputError("give one of --word, --dim and --concept")
-    embedding, suite = _open(source, out)
-    reader = Reader(embedding, concepts_at_hand(suite))
-    strengths: dict[Pole, str]
+    questions = [each for each in (word, neighbours, dim, concept) if each is not None]
+    if len(questions) > 1:
+        raise InputError("give only one of --word, --neighbours, --dim and --concept")
+    embedding, record = open_named(source, out)
+    if record:
+        say(f"Run {record.run_id[:8]}: {record.label} from {record.source}, seed {record.seed}.", "dim")
+    if save:
+        _save(embedding, Path(save).expanduser(), record.vectors_file if record else source)
+        if not questions:
+            return
+    if neighbours is not None:
+        nearest = embedding.most_similar(neighbours, top)
+        output.table(["word", "cosine"], [[each, f"{cosine:.3f}"] for each, cosine in nearest])
+        return
+    reader = Reader(embedding, concepts_at_hand(record.suite if record else "standard"))
     if word is not None:
-        if (row := embedding.words.row(word)) < 0:
-            raise unknown("word", word, embedding.words, listed=False)
-        ranked = sorted(zip(reader.strengths(row).tolist(), reader.poles, strict=True), reverse=True)
+        ranked = sorted(zip(reader.strengths_of(embedding[word]), reader.poles, strict=True), reverse=True)
         strengths = {pole: f"{strength:.1f}" for strength, pole in ranked[:top]}
-    elif dim is not None:
-        if not 0 <= dim < embedding.dim:
-            raise InputError(f"--dim {dim}: the dimensions are 0 to {embedding.dim - 1}")
-        strengths = {pole: "" for pole in reader.poles if pole.dim == dim}
+    elif concept is not None:
+        strengths = _poles_of(concept, reader)
+    elif dim is None or 0 <= dim < embedding.dim:
+        strengths = {pole: "" for pole in reader.poles if dim in (None, pole.dim)}
     else:
-        strengths = _poles_of(str(concept), reader)
+        raise InputError(f"--dim {dim}: the dimensions are 0 to {embedding.dim - 1}")
+    _show_poles(strengths, reader, top)
+
+
+def _save(embedding: "Embedding", target: Path, origin: str) -> None:
+    from .. import vectors
+
+    source = vectors.file_named(origin) if origin else None
+    vectors.check_target(target, [source] if source else [])
+    vectors.save(embedding, target)
+    say(f"Saved {len(embedding):,} words in {embedding.dim} dimensions to {target}.")
+
+
+def _show_poles(strengths: dict["Pole", str], reader: "Reader", top: int) -> None:
     rows = []
     for pole, strength in strengths.items():
         label = reader.label(pole)
@@ -49,26 +73,10 @@ def inspect(
         rows.append(
             [str(pole), f"{label.name} (inferred)" if label.inferred else label.name, words, strength]
         )
-    output.table(["pole", "label", "top words", "strength" if dim is None else ""], rows, left=3)
-    say("* taught to this pole; the others were discovered. Strength is in standard deviations.", "dim")
-
-
-def _open(source: str, out: str) -> tuple["Embedding", "Suite"]:
-    from .. import vectors
-    from ..io import outputs
-    from ..results import lookup
-    from ..results.store import Store
-
-    has_store = (outputs.out_folder(out) / outputs.DATABASE).exists() or "MLFLOW_TRACKING_URI" in os.environ
-    if source.startswith("hf:") or Path(source).expanduser().is_file() or ("." in source and not has_store):
-        return vectors.load(source), "standard"
-    store = Store(out, create=False)
-    record = lookup.runs_named(source, store.summaries())[-1]
-    say(f"Run {record.run_id[:8]}: {record.label} from {record.source}, seed {record.seed}.", "dim")
-    if record.vectors_file:
-        return vectors.load(lookup.outside_vectors(record).path), record.suite
-    with store.embedding_file(record) as path:
-        return vectors.load(path), record.suite
+    has_strengths = any(strengths.values())
+    output.table(["pole", "label", "top words", "strength" if has_strengths else ""], rows, left=3)
+    units = " Strength is in standard deviations." if has_strengths else ""
+    say(f"* taught to this pole; the others were discovered.{units}", "dim")
 
 
 def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:

@@ -17,6 +17,7 @@ CACHE_ENTRY = re.compile(r"[0-9a-f]{24}(\.draft|\.lock|\.checkpoint)?")
 # How the files that we write start: our vectors, their labels and traits, a baseline, and a report.
 OWN_STARTS = (
     rb"harness embedding\n",
+    rb'(\xef\xbb\xbf)?"word","d0[" ]',
     rb"dimension\tpole\tlabel\t",
     rb'\{"comparison": "[\w-]+", "holdout"',
     rb'\{\s*"format": \d+,\s*"method"',

@@ -1,6 +1,6 @@
 """Reading and writing vector files."""
 
-from .loading import VectorFile, as_embedding, load
+from .loading import VectorFile, as_embedding, file_named, load
 from .saving import check_target, save
 
-__all__ = ["VectorFile", "as_embedding", "check_target", "load", "save"]
+__all__ = ["VectorFile", "as_embedding", "check_target", "file_named", "load", "save"]

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..embedding import Array
 from ..errors import InputError
+from ..io.escaping import from_cell
 from ..io.tables import TableRow, number
 
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
@@ -25,6 +26,7 @@ class Layout:
     width: int  # cells in a row
     word: int
     numbers: slice
+    is_ours: bool = False  # then words are exact, but for the mark that keeps them from being formulas
 
 
 def as_text(file: IO[bytes], start: bytes) -> io.TextIOWrapper:
@@ -77,7 +79,7 @@ def read(path: Path, lines: Iterable[str], layout: Layout) -> tuple[list[str], A
         if len(cells) != layout.width:
             raise InputError(f"{place}: {len(cells)} cells where a word and {dim} numbers are expected")
         word = cells[layout.word]
-        words.append(word.strip() or word)
+        words.append(from_cell(word) if layout.is_ours else word.strip() or word)
         content += _vector(cells[layout.numbers], place).tobytes()
     return words, np.frombuffer(content, np.float32).reshape(-1, dim)
 

@@ -9,7 +9,7 @@ from statistics import median, median_high
 
 from ..errors import InputError
 from ..io.tables import TableRow, number
-from . import delimited
+from . import delimited, table
 from .delimited import Layout
 
 SAMPLED_ROWS = 30
@@ -35,6 +35,8 @@ def find(path: Path, start: bytes) -> tuple[Layout | None, list[str]]:
     text = _decoded(start)
     if COUNTS.match(text):
         return None, []
+    if layout := table.layout_of(text):
+        return layout, []
     separator, sample = _sample(text)
     if not _usual_count(sample):
         return None, []

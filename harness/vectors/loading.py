@@ -73,6 +73,12 @@ def load(path: str | Path) -> Embedding:
     return as_embedding(path)[0]
 
 
+def file_named(name: str) -> Path | None:
+    """The file without any choices after its name, if it exists."""
+    path = _split_choices(name)[0]
+    return path if os.path.isfile(path) else None
+
+
 def _split_choices(name: str) -> tuple[Path, list[str]]:
     """The file, and what follows it after each #: a member of an archive, a language, or `bare`."""
     parts = name.split("#")

@@ -53,7 +53,10 @@ class Reader:
 
     def strengths(self, rows: Array | int) -> Array:
         """Of these words on each of `poles`."""
-        return ((self.embedding.vectors[rows] - self.mean) / self.spread)[..., self._dims] * self._signs
+        return self.strengths_of(self.embedding.vectors[rows])
+
+    def strengths_of(self, vectors: Array) -> Array:
+        return ((vectors - self.mean) / self.spread)[..., self._dims] * self._signs
 
     def fit(self, words: list[str]) -> Array:
         """The mean strength of a concept's words on each pole, less two standard errors."""

@@ -4,18 +4,16 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from ..embedding import Embedding
 from ..errors import InputError
 from ..io import cache, outputs
-from . import native, sidecars
+from . import native, sidecars, table
 
-GENSIM_FORMATS = (".bin", ".txt", ".vec", ".kv")
+EXPORT_FORMATS = (".bin", ".txt", ".vec", ".kv", ".csv")
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 OTHER_FORMATS = (
     *(".npy", ".npz", ".mat", ".h5", ".hdf5", ".safetensors", ".pt", ".pth", ".onnx", ".rds", ".rdata"),
-    *(".parquet", ".pq", ".arrow", ".feather", ".csv", ".tsv", ".xls", ".xlsx", ".db", ".sqlite"),
+    *(".parquet", ".pq", ".arrow", ".feather", ".tsv", ".xls", ".xlsx", ".db", ".sqlite"),
     *(".json", ".jsonl", ".xml", ".html", ".toml", ".yaml", ".yml", ".md", ".py", ".png", ".pdf"),
     *(".pkl", ".pickle", ".joblib", ".model", ".w2v", ".glove", ".ftz", ".magnitude", ".wordvectors"),
     *(".zip", ".tar", ".tgz", ".7z", ".zst", ".lz4"),
@@ -27,12 +25,12 @@ def format_of(path: Path) -> str:
     name = Path(path.name.lower())
     compressed = name.suffix in COMPRESSIONS
     suffix = name.with_suffix("").suffix if compressed else name.suffix
-    if suffix in GENSIM_FORMATS:
+    if suffix in EXPORT_FORMATS:
         return suffix
     if compressed or suffix in OTHER_FORMATS:
         raise InputError(
             f"{path}: cannot save as {suffix + name.suffix if compressed else suffix}. "
-            "Use .emb, or .bin, .txt, .vec or .kv, which may be compressed"
+            "Use .emb, or .bin, .txt, .vec, .kv or .csv, which may be compressed"
         )
     return ".emb"
 
@@ -51,28 +49,20 @@ def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def save(embedding: Embedding, path: Path) -> None:
-    """By extension: word2vec's .bin, .txt or .vec, gensim's .kv, or else our own format."""
+    """By extension: word2vec's .bin, .txt or .vec, gensim's .kv, a .csv table, or else our own format."""
     kind = format_of(path)
     with cache.atomic(path) as draft:
         if kind == ".emb":
             native.write(embedding, draft)
             return
-        spaced = next((word for word in embedding.words if " " in word or "\n" in word), None)
-        if spaced and kind != ".kv":
-            raise InputError(f"{path}: this format cannot hold the space in {spaced!r}. Save as .emb or .kv")
-        _write_with_gensim(embedding, draft, kind)
+        if kind == ".csv":
+            table.write(embedding, draft)
+        elif kind == ".kv":
+            embedding.to_gensim().save(str(draft), separately=[])
+        elif spaced := next((word for word in embedding.words if " " in word or "\n" in word), None):
+            raise InputError(
+                f"{path}: this format cannot hold the space in {spaced!r}. Save as .emb, .csv or .kv"
+            )
+        else:
+            embedding.to_gensim().save_word2vec_format(str(draft), binary=kind == ".bin")
     sidecars.write(embedding, path)
-
-
-def _write_with_gensim(embedding: Embedding, path: Path, kind: str) -> None:
-    from gensim.models import KeyedVectors
-
-    keyed = KeyedVectors(embedding.dim)
-    keyed.index_to_key = list(embedding.words)
-    keyed.key_to_index = dict(embedding.words.exact)
-    keyed.vectors = np.array(embedding.vectors)
-    keyed.expandos["count"] = np.arange(len(embedding.words), 0, -1)  # gensim writes in this order
-    if kind == ".kv":
-        keyed.save(str(path), separately=[])
-    else:
-        keyed.save_word2vec_format(str(path), binary=kind == ".bin")

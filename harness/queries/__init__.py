@@ -1,0 +1,1 @@
+"""Asking an embedding for vectors and neighbours."""
