@@ -206,6 +206,12 @@ class Embedding:
         """As its corpus would have had it."""
         return _plain(word) if self.rule.keep_case else self.words.key(word)
 
+    def encode(self, texts: Iterable[str | Iterable[str]]) -> Array:
+        """A row for each string or list of tokens: the mean of its words' vectors, or else zeros."""
+        from .texts import encode
+
+        return encode(self, texts).means
+
     def live_words(self) -> list[str]:
         """The words whose vector is not zero."""
         return [self.words[row] for row in np.flatnonzero(self.norms)]

@@ -35,7 +35,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of(cls, embedding: Embedding, data: Examples, with_invariant: bool = True) -> "Features":
-        from .texts import encode
+        from harness.texts import encode
 
         sides = [encode(embedding, texts, with_invariant) for texts in data.texts]
         known = np.mean([side.known for side in sides], axis=0)

@@ -10,7 +10,7 @@ import pytest
 import harness
 from harness import InputError
 from harness.embedding import Concept, Embedding, Pole, Vocabulary
-from harness.tasks.classification.texts import encode
+from harness.texts import encode
 from harness.tokens.rule import TokenRule
 from harness.vectors import save
 

@@ -12,7 +12,7 @@ from harness.pipeline.steps import score
 from harness.tasks.classification import protocols, relatedness, ridge
 from harness.tasks.classification.linear import Classifiers
 from harness.tasks.classification.task import Classification
-from harness.tasks.classification.texts import encode
+from harness.texts import encode
 
 SIZES = {
     "mr": [10662],

@@ -1,0 +1,5 @@
+"""Texts as the mean of their words' vectors."""
+
+from .encoding import Encoded, encode
+
+__all__ = ["Encoded", "encode"]

@@ -1,0 +1,45 @@
+"""Checks what a user gives as texts, and deals it out in batches."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import groupby, islice
+from typing import Any
+
+from ..errors import InputError
+
+BATCH = 20_000
+EXPECTED = "each a string or a list of tokens"
+
+
+def batches(texts: Any) -> Iterator[list[Any]]:
+    """Lists that hold either strings or lists of tokens."""
+    if isinstance(texts, str):
+        raise InputError("encode takes a list of texts, not one string. Write encode([text])")
+    if hasattr(texts, "columns"):  # iterating over a table gives its columns, or their names
+        raise InputError("encode takes one column of texts, not a table. Write encode(table[column])")
+    if not _is_ordered(texts):
+        raise InputError(f"encode takes a list of texts, {EXPECTED}, not {_described(texts)}")
+    checked = (text if isinstance(text, str) else _tokens(text, place) for place, text in enumerate(texts))
+    for _, alike in groupby(checked, lambda text: isinstance(text, str)):
+        while batch := list(islice(alike, BATCH)):
+            yield batch
+
+
+def _tokens(text: Any, place: int) -> list[str]:
+    if not isinstance(text, list | tuple) and not _is_ordered(text):
+        raise InputError(f"texts[{place}] is {_described(text)}, but encode takes texts, {EXPECTED}")
+    tokens = list(text)
+    try:
+        "".join(tokens)  # the quickest check that all are strings
+    except TypeError:
+        token = next(token for token in tokens if not isinstance(token, str))
+        raise InputError(f"texts[{place}] holds {_described(token)}, but tokens are strings") from None
+    return tokens
+
+
+def _is_ordered(items: Any) -> bool:
+    return isinstance(items, Iterable) and not isinstance(items, bytes | bytearray | Mapping | Set)
+
+
+def _described(value: Any) -> str:
+    return f"{reprlib.repr(value)} ({type(value).__name__})"
