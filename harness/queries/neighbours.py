@@ -53,7 +53,7 @@ def _check_counts(topn: Any, among: Any) -> None:
 
 def _target(embedding: Embedding, positive: Query | None, negative: Query | None = None) -> Target:
     """As in gensim, words count at unit length, and vectors at the length they have."""
-    terms = [*_terms(positive), *((term, -weight) for term, weight in _terms(negative))]
+    terms = [*_terms(positive, 1), *_terms(negative, -1)]
     if not terms:
         raise InputError("give a word or a vector to find the neighbours of")
     total, given = np.zeros(embedding.dim), set()
@@ -73,8 +73,8 @@ def _target(embedding: Embedding, positive: Query | None, negative: Query | None
     return Target(total / length, given)
 
 
-def _terms(query: Any) -> Iterator[tuple[Any, float]]:
-    """Each word or vector with its weight."""
+def _terms(query: Any, sign: int) -> Iterator[tuple[Any, float]]:
+    """Each word or vector with its weight. As in gensim, a weight that is given replaces the sign."""
     if query is None:
         return
     is_one = isinstance(query, str | bytes) or _is_vector(query) or not isinstance(query, Iterable)
@@ -82,7 +82,7 @@ def _terms(query: Any) -> Iterator[tuple[Any, float]]:
         if isinstance(item, tuple | list) and len(item) == 2 and _is_weighted(*item):
             yield item[0], float(item[1])
         else:
-            yield item, 1.0
+            yield item, sign
 
 
 def _is_weighted(term: Any, weight: Any) -> bool:

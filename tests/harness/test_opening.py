@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 
 import harness
 from harness.cli.app import app
+from harness.tokens.rule import TokenRule
 
 
 def inspect(*words):
@@ -28,6 +29,7 @@ def test_a_run_is_loaded_by_name_or_id_unless_a_file_has_that_name(quick, noise,
 
 def test_inspect_lists_dimensions_and_neighbours_and_saves(noise, tmp_path):
     embedding = noise([f"{letter}7" for letter in "abcdefgh"], 3)
+    embedding = embedding.with_rule(TokenRule(language="de"))  # so that no lexicon is loaded
     embedding.save(path := tmp_path / "a.emb")
     listed = inspect(path, "--top", 1)
     assert [row[0] for row in listed] == ["0+", "0-", "1+", "1-", "2+", "2-"]
