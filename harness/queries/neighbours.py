@@ -117,17 +117,20 @@ def _nearest(directions: Array, vectors: Array, norms: Array, count: int) -> tup
     """For each direction, the best rows and their cosines, best first. A zero vector's cosine is -inf."""
     rows = np.empty((len(directions), 0), np.int64)
     cosines = np.empty((len(directions), 0), np.float32)
+    each = np.arange(len(directions))[:, None]
     step = max(count, BLOCK_CELLS // len(directions))
     for start in range(0, len(vectors), step):
         lengths = norms[start : start + step]
         block = directions @ vectors[start : start + step].T
-        block /= np.where(lengths > 0, lengths, 1)
-        block[:, lengths == 0] = -np.inf
+        if not lengths.all():
+            block[:, lengths == 0] = -np.inf
+            lengths = np.where(lengths > 0, lengths, 1)
+        block /= lengths
         places = _largest(block, count)
-        rows = np.hstack([rows, start + places])
-        cosines = np.hstack([cosines, np.take_along_axis(block, places, axis=1)])
+        rows = np.concatenate([rows, start + places], axis=1)
+        cosines = np.concatenate([cosines, block[each, places]], axis=1)
         best = np.lexsort((rows, -cosines))[:, :count]
-        rows, cosines = np.take_along_axis(rows, best, axis=1), np.take_along_axis(cosines, best, axis=1)
+        rows, cosines = rows[each, best], cosines[each, best]
     return rows, cosines
 
 
