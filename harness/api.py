@@ -20,7 +20,7 @@ from .runtime.terminal import progress
 from .runtime.threads import usable_cores
 from .tuning import study as tuning
 from .tuning.trials import Study
-from .vectors import as_embedding, check_target
+from .vectors import as_embedding, check_target, target_of
 
 
 def run(
@@ -35,7 +35,7 @@ def run(
     Bad input raises `InputError`. A run that fails is listed in the report, and the others go on.
     """
     plan = make_plan(method, task, options)
-    target = None if save is None else Path(save).expanduser()
+    target = None if save is None else target_of(save)
     if target:
         runner.check_saving(plan, target)
     store = Store(options.get("out"))
@@ -58,7 +58,7 @@ def tune(
     """Bring the stored study up to `trials` trials, then score the winner on the test items."""
     plan = make_plan(method, task, options)
     if save is not None:
-        check_target(Path(save).expanduser(), plan.input_files())
+        check_target(target_of(save), plan.input_files())
     study = tuning.search(plan, trials, budget, pareto, options)
     where: Options = {"out": options.get("out"), "scheduler": options.get("scheduler")}
     if study.config:

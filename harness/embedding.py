@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .subwords import Subwords
+from .tokens.pretrained import PretrainedTokenizer
 from .tokens.rule import TokenRule
 from .tokens.spelling import lower_case, standard
 
@@ -148,6 +149,7 @@ class Embedding:
     bits: Bits | None = field(repr=False)
     rule: TokenRule  # by which its corpus was cut into tokens, and so other text has to be
     subwords: Subwords | None = field(repr=False)
+    tokenizer: PretrainedTokenizer | None  # a static model's own, which cuts texts in place of `rule`
 
     def __init__(
         self,
@@ -161,6 +163,7 @@ class Embedding:
         bits: Bits | None = None,
         rule: TokenRule = TokenRule(),  # noqa: B008  (it is frozen)
         subwords: Subwords | None = None,
+        tokenizer: PretrainedTokenizer | None = None,
     ) -> None:
         vectors = np.ascontiguousarray(vectors, np.float32).view()
         vectors.flags.writeable = False
@@ -172,7 +175,7 @@ class Embedding:
             )
         vars(self).update(words=words, vectors=vectors, labels=dict(labels or {}), comparison=comparison)
         vars(self).update(taught=frozenset(taught), holdout=holdout, counted=counted, bits=bits, rule=rule)
-        vars(self).update(subwords=subwords)
+        vars(self).update(subwords=subwords, tokenizer=tokenizer)
 
     @property
     def dim(self) -> int:
@@ -193,13 +196,17 @@ class Embedding:
         return rows[self.norms[rows] > 0]
 
     def vectors_of(self, words: Sequence[str]) -> Array:
-        """Each word's own vector, or else the one that its n-grams give it, or else zeros."""
+        """Each word's own vector, or else the one that its n-grams or pieces give it, or else zeros."""
         rows = self.rows(words)
         vectors = self.vectors[rows]
         unseen = np.flatnonzero(rows < 0)
         vectors[unseen] = 0
         if self.subwords and len(unseen):
             vectors[unseen] = self.subwords.compose([self._spelled(words[at]) for at in unseen])
+        elif self.tokenizer and len(unseen):
+            from .texts import piece_means
+
+            vectors[unseen] = piece_means(self, [words[at] for at in unseen])
         return vectors
 
     def _spelled(self, word: str) -> str:
@@ -231,25 +238,28 @@ class Embedding:
         return -(rel_entr(first, middle) + rel_entr(second, middle)).sum(axis=1) / 2
 
     def with_vectors(self, vectors: Array, labels: Mapping[Pole, Concept] | None = None) -> "Embedding":
-        """The same words in a new space, without n-grams. Labels are lost unless the caller passes them."""
-        labels = labels or {}
-        return replace(self, vectors=vectors, labels=labels, comparison="cosine", bits=None, subwords=None)
+        """The same words in a new space, without n-grams or tokenizer. Labels are lost unless passed."""
+        lost: dict[str, Any] = {"bits": None, "subwords": None, "tokenizer": None}
+        return replace(self, vectors=vectors, labels=labels or {}, comparison="cosine", **lost)
 
     def mapped(
         self, matrix: Array, shift: Array | float = 0, labels: Mapping[Pole, Concept] | None = None
     ) -> "Embedding":
-        """Each vector times `matrix`, plus `shift`. The n-grams follow, and zero vectors stay zero."""
+        """Each vector times `matrix`, plus `shift`. N-grams and pieces follow, and zero vectors stay zero."""
         vectors = self.vectors @ matrix.astype(np.float32) + np.asarray(shift, np.float32)
         vectors[self.norms == 0] = 0
         subwords = self.subwords and self.subwords.mapped(matrix, shift)
-        return replace(self.with_vectors(vectors, labels), subwords=subwords)
+        tokenizer = self.tokenizer and self.tokenizer.mapped(matrix, shift)
+        return replace(self.with_vectors(vectors, labels), subwords=subwords, tokenizer=tokenizer)
 
     def with_lengths(self, lengths: Array | float) -> "Embedding":
         """The same directions and labels. An unseen word's length changes as the median word's does."""
         live = self.norms > 0
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
         subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
-        return replace(self.with_vectors(self.vectors * factors[:, None], self.labels), subwords=subwords)
+        tokenizer = self.tokenizer and self.tokenizer.scaled(np.median(factors[live]))
+        scaled = self.with_vectors(self.vectors * factors[:, None], self.labels)
+        return replace(scaled, subwords=subwords, tokenizer=tokenizer)
 
     def with_rule(self, rule: TokenRule) -> "Embedding":
         return self if rule == self.rule else replace(self, rule=rule)
@@ -263,4 +273,5 @@ class Embedding:
         rows = rows[rows >= 0]
         words = Vocabulary((self.words[row] for row in rows), self.rule.language)
         bits = self.bits and replace(self.bits, packed=self.bits.packed[rows])
-        return replace(self, words=words, vectors=self.vectors[rows], bits=bits)
+        # A tokenizer would still read the words that are left out, and count them as known.
+        return replace(self, words=words, vectors=self.vectors[rows], bits=bits, tokenizer=None)

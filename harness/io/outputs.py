@@ -24,6 +24,7 @@ OWN_STARTS = (
 )
 TEXT_VECTORS = re.compile(rb"\d+ (\d+)\n\S+((?: -?\d+\.\d+(?:e[-+]\d+)?| -?\de[-+]\d+)+)")
 SNIFFED_BYTES = 200
+MODEL_FILES = ("model.safetensors", "tokenizer.json", "config.json")
 
 
 def out_folder(out: str | Path | None) -> Path:
@@ -42,6 +43,8 @@ def check_out(out: str | Path | None, corpus: Collection[Path]) -> None:
 
 def is_output(path: Path) -> bool:
     """Whether this file or folder is a part of a store or a cache, or was written by --save or --update."""
+    if path.name in MODEL_FILES and all(path.with_name(name).exists() for name in MODEL_FILES):
+        return True
     return _belongs_to_store(path) or _belongs_to_cache(path) or (path.is_file() and _starts_like_ours(path))
 
 

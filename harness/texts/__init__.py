@@ -1,5 +1,5 @@
 """Texts as the mean of their words' vectors."""
 
-from .encoding import Encoded, encode
+from .encoding import Encoded, encode, piece_means
 
-__all__ = ["Encoded", "encode"]
+__all__ = ["Encoded", "encode", "piece_means"]

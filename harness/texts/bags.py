@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ..embedding import Array, Embedding
+from ..tokens.pretrained import PretrainedTokenizer
 from ..tokens.rule import WORDS
 
 
@@ -21,21 +22,36 @@ class Bags(NamedTuple):
     known: Array  # each text's share of known tokens
 
 
-def counts(lists: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
-    """How often each list holds each number."""
-    return _counts(chain.from_iterable(lists), list(map(len, lists)), width)
+def of(embedding: Embedding, texts: list[Any]) -> Bags:
+    """The texts are all strings, or all lists of tokens."""
+    are_strings = isinstance(texts[0], str)
+    if embedding.tokenizer:
+        strings = texts if are_strings else list(map(" ".join, texts))
+        return _of_pieces(embedding, embedding.tokenizer, strings)
+    return _of_strings(embedding, texts) if are_strings else _of_tokens(embedding, texts)
 
 
-def _counts(numbers: Iterable[int], lengths: Sequence[int], width: int) -> sparse.csr_array:
-    columns = np.fromiter(numbers, np.int64)
+def _of_pieces(embedding: Embedding, tokenizer: PretrainedTokenizer, texts: Sequence[str]) -> Bags:
+    ids = tokenizer.ids(texts)
+    known = [sum(token != tokenizer.unknown for token in text) / max(len(text), 1) for text in ids]
+    counted = list(map(tokenizer.counted, ids))
+    rows = tokenizer.rows[np.fromiter(chain.from_iterable(counted), np.int64)]
+    words = len(embedding.words)
+    by_row = _counts(rows, list(map(len, counted)), words + len(tokenizer.pieces))
+    return Bags(by_row[:, :words], by_row[:, words:], tokenizer.pieces, np.array(known))
+
+
+def _counts(numbers: Array | list[int], lengths: Sequence[int], width: int) -> sparse.csr_array:
+    """How often each text holds each number. `numbers` has those of one text after another."""
+    columns = np.array(numbers, np.int64)
     ones = np.ones(len(columns), np.float32)
     return sparse.csr_array((ones, columns, np.cumsum([0, *lengths])), shape=(len(lengths), width))
 
 
-def of_strings(embedding: Embedding, texts: Sequence[str]) -> Bags:
+def _of_strings(embedding: Embedding, texts: Sequence[str]) -> Bags:
     """Vectors from elsewhere know words such as `U.S.`, so a run of non-spaces is cut only if unknown."""
     if embedding.rule.tokens != WORDS:
-        return of_tokens(embedding, map(embedding.rule.split, texts))
+        return _of_tokens(embedding, map(embedding.rule.split, texts))
     runs, by_run = _numbered(map(str.split, texts))
     tokens = [_tokens(embedding, run) for run in runs]
     is_whole = embedding.rows(runs) >= 0
@@ -50,7 +66,7 @@ def of_strings(embedding: Embedding, texts: Sequence[str]) -> Bags:
     return _bags(embedding, by_run @ by_word, words, rows, by_run @ known / np.maximum(by_run @ lengths, 1))
 
 
-def of_tokens(embedding: Embedding, texts: Iterable[Sequence[str]]) -> Bags:
+def _of_tokens(embedding: Embedding, texts: Iterable[Sequence[str]]) -> Bags:
     words, by_word = _numbered(texts)
     rows = embedding.rows(words)
     known = by_word @ (rows >= 0).astype(float) / np.maximum(np.diff(by_word.indptr), 1)

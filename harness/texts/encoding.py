@@ -28,19 +28,31 @@ def encode(
     return parts[0] if len(parts) == 1 else Encoded(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def piece_means(embedding: Embedding, words: list[str]) -> Array:
+    """For words that a tokenizer cuts up. Unlike a text's vector, a word's is never scaled to unit length."""
+    bag = bags.of(embedding, words)
+    return _means(bag, embedding.vectors) * (bag.known > 0)[:, None]
+
+
 def _encode_batch(embedding: Embedding, texts: list[Any], with_directions: bool) -> Encoded:
-    bag = bags.of_strings(embedding, texts) if isinstance(texts[0], str) else bags.of_tokens(embedding, texts)
-    lengths = np.maximum(bag.words.sum(axis=1) + bag.parts.sum(axis=1), 1).astype(np.float32)[:, None]
-
-    def mean(part_vectors: Array) -> Array:
-        sums = bag.words @ embedding.vectors
-        if bag.parts.nnz:
-            sums += bag.parts @ part_vectors
-        sums /= lengths
-        return sums
-
-    means = mean(bag.part_vectors)
+    bag = bags.of(embedding, texts)
+    means = _means(bag, embedding.vectors)
+    if embedding.tokenizer and embedding.tokenizer.normalize:
+        means = unit_rows(means)
     if not with_directions:
         return Encoded(means, means[:0], bag.known)
-    bag.words.data /= embedding.norms[bag.words.indices]
-    return Encoded(means, mean(unit_rows(bag.part_vectors)), bag.known)
+    units = bag._replace(part_vectors=unit_rows(bag.part_vectors))
+    return Encoded(means, _means(units, embedding.vectors, embedding.norms), bag.known)
+
+
+def _means(bag: bags.Bags, vectors: Array, norms: Array | None = None) -> Array:
+    """With `norms`, each word's vector is divided by its own."""
+    weights = bag.words
+    if norms is not None:
+        weights = weights.copy()
+        weights.data /= np.where(norms > 0, norms, 1)[weights.indices]
+    sums = weights @ vectors
+    if bag.parts.nnz:
+        sums += bag.parts @ bag.part_vectors
+    sums /= np.maximum(bag.words.sum(axis=1) + bag.parts.sum(axis=1), 1)[:, None]
+    return sums

@@ -20,15 +20,15 @@ VIRAMA = 9  # its combining class
 # The long s of old print and the ligatures of PDF files are only shapes of the usual letters.
 SHAPES = "\u017f\ufb00\ufb01\ufb02\ufb03\ufb04\ufb05\ufb06"
 
-_REPLACEMENTS = dict.fromkeys(INVISIBLE + INTONATION, "")
-_REPLACEMENTS |= {shape: unicodedata.normalize("NFKC", shape) for shape in SHAPES}
-_REPLACEMENTS |= {
+REPLACEMENTS = dict.fromkeys(INVISIBLE + INTONATION, "")
+REPLACEMENTS |= {shape: unicodedata.normalize("NFKC", shape) for shape in SHAPES}
+REPLACEMENTS |= {
     variant: variants[0]
     for variants in (APOSTROPHES, MIDDLE_DOTS, GERSHAYIM)
     for variant in variants[1:]
     if not variant.isascii()
 }
-_VARIANT = re.compile(f"[{''.join(_REPLACEMENTS)}]")
+_VARIANT = re.compile(f"[{''.join(REPLACEMENTS)}]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _INNER_BACKTICK = re.compile(r"`(?<=[^\s`]`)(?=\w)")  # elsewhere it opens a quotation
 _LAST_JOINERS = re.compile(f"[{JOINERS}](?<=[^\n{JOINERS}].)[{JOINERS}]*+$", re.MULTILINE)
@@ -46,7 +46,7 @@ def visible(text: str) -> str:
 def standard(word: str) -> str:
     """Composed, with one kind of apostrophe, and without the characters that are no part of a spelling."""
     if not word.isascii():
-        word = _VARIANT.sub(lambda match: _REPLACEMENTS[match[0]], word)
+        word = _VARIANT.sub(lambda match: REPLACEMENTS[match[0]], word)
         word = normal_form(_LAST_JOINERS.sub(_meaningful_joiner, word))
     return _INNER_BACKTICK.sub("'", word) if "`" in word else word
 

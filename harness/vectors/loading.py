@@ -19,10 +19,22 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
-from . import affixes, archives, delimited, fasttext, huggingface, kinds, layouts, native, sidecars, word2vec
+from . import (
+    affixes,
+    archives,
+    delimited,
+    fasttext,
+    huggingface,
+    kinds,
+    layouts,
+    native,
+    sidecars,
+    static_models,
+    word2vec,
+)
 
 VERSION = 1  # raising it retires users' stored rows
-COPY_VERSION = 2  # raising it only has each file converted again
+COPY_VERSION = 3  # raising it only has each file converted again
 COPY, ABOUT = "vectors.emb", "about.json"
 
 
@@ -39,6 +51,8 @@ class VectorFile:
     @classmethod
     def find(cls, name: str) -> "VectorFile":
         choices: list[str] = []
+        if os.path.isfile(Path(name).expanduser() / huggingface.WEIGHTS):
+            name = f"hf:{name}"
         if name.startswith("hf:"):
             title, origin, files = name, name, huggingface.fetch(name[3:])
         else:
@@ -87,8 +101,11 @@ def _convert(name: str, files: list[Path], choices: list[str], target: Path) -> 
     """Write the vectors in our format, and return notes on what was wrong with them."""
     for file in files:
         kinds.refuse_stand_in(file)
+    if name.startswith("hf:") and static_models.is_static(files[0]):
+        native.write(static_models.read(*files), target)
+        return []
     if name.startswith("hf:"):
-        embedding, notes = _from_rows(*huggingface.read(*files), name)
+        embedding, notes = _from_rows(*huggingface.read(*files[:2]), name)
         native.write(embedding, target)
         return notes
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent, ignore_cleanup_errors=True) as scratch:

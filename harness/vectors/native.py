@@ -14,6 +14,7 @@ import numpy as np
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
 from ..subwords import Subwords
+from ..tokens.pretrained import PretrainedTokenizer
 from ..tokens.rule import TokenRule
 
 MAGIC = b"harness embedding\n"
@@ -21,6 +22,7 @@ FORMAT = 3
 ALIGNMENT = 64
 SUBWORD_SETTINGS = "shortest", "longest", "buckets"
 SUBWORD_ARRAYS = "keys", "rows", "vectors", "offset"
+TOKENIZER_ARRAYS = "rows", "pieces"
 
 
 def _arrays(embedding: Embedding) -> dict[str, Array]:
@@ -42,6 +44,9 @@ def write(embedding: Embedding, path: Path) -> None:
     arrays, subwords = _arrays(embedding), embedding.subwords
     if subwords:
         arrays = arrays | {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
+    tokenizer = dict(vars(embedding.tokenizer)) if embedding.tokenizer else None
+    if tokenizer:
+        arrays = arrays | {f"tokenizer.{name}": tokenizer.pop(name) for name in TOKENIZER_ARRAYS}
     header = {
         "format": FORMAT,
         "dim": embedding.dim,
@@ -51,6 +56,7 @@ def write(embedding: Embedding, path: Path) -> None:
         "counted": embedding.counted,
         "rule": asdict(embedding.rule),
         "subwords": subwords and {name: getattr(subwords, name) for name in SUBWORD_SETTINGS},
+        "tokenizer": tokenizer,
         "labels": [[*pole, *concept] for pole, concept in embedding.labels.items()],
         "taught": sorted(embedding.taught),
         "words": list(embedding.words),
@@ -94,6 +100,10 @@ def read(path: Path) -> Embedding:
     subwords = None
     if settings := header.get("subwords"):  # formats 1 and 2 had none
         subwords = Subwords(**settings, **{name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS})
+    tokenizer = None
+    if settings := header.get("tokenizer"):
+        settings |= {name: arrays.pop(f"tokenizer.{name}") for name in TOKENIZER_ARRAYS}
+        tokenizer = PretrainedTokenizer(**settings)
     bits = Bits(**arrays) if "packed" in arrays else None
     if "values" in arrays:
         vectors = np.zeros((len(header["words"]), header["dim"]), np.float32)
@@ -102,6 +112,7 @@ def read(path: Path) -> Embedding:
         vectors = bits.expand() if bits else arrays["vectors"]
     labels = {Pole(dim, sign): Concept(name, tuple(words)) for dim, sign, name, words in header["labels"]}
     traits = {name: header[name] for name in ("comparison", "taught", "holdout", "counted")}
+    traits["tokenizer"] = tokenizer
     rule = _rule(header, path)
     return Embedding(header["words"], vectors, labels, bits=bits, rule=rule, subwords=subwords, **traits)
 

@@ -9,7 +9,8 @@ import numpy as np
 from ..embedding import Embedding
 from ..errors import InputError
 from ..io import cache, outputs
-from . import native, sidecars
+from . import model_folder, native, sidecars
+from .huggingface import WEIGHTS
 
 GENSIM_FORMATS = (".bin", ".txt", ".vec", ".kv")
 COMPRESSIONS = (".gz", ".bz2", ".xz")
@@ -22,8 +23,16 @@ OTHER_FORMATS = (
 )
 
 
+def target_of(name: str | Path) -> Path:
+    """The file to write. For a folder, which exists or ends in a slash, that is a model's weights in it."""
+    path = Path(name).expanduser()
+    return path / WEIGHTS if path.is_dir() or str(name).endswith(("/", os.sep)) else path
+
+
 def format_of(path: Path) -> str:
     """The extension that says how to write it, or `.emb`."""
+    if path.name == WEIGHTS:
+        return path.suffix
     name = Path(path.name.lower())
     compressed = name.suffix in COMPRESSIONS
     suffix = name.with_suffix("").suffix if compressed else name.suffix
@@ -40,6 +49,9 @@ def format_of(path: Path) -> str:
 def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place where saving would fail or destroy an input, before hours go into what is saved."""
     written = [path] if format_of(path) == ".emb" else [path, *sidecars.paths_beside(path)]
+    if path.name == WEIGHTS:
+        model_folder.check(path.parent)
+        written += model_folder.paths_in(path.parent)
     existing = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{path}: cannot save a file there")
@@ -50,8 +62,13 @@ def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{path}: that folder belongs to a store or the cache. Save elsewhere")
 
 
-def save(embedding: Embedding, path: Path) -> None:
+def save(embedding: Embedding, path: str | Path) -> None:
     """By extension: word2vec's .bin, .txt or .vec, gensim's .kv, or else our own format."""
+    path = target_of(path)
+    if path.name == WEIGHTS:
+        model_folder.write(embedding, path.parent)
+        sidecars.write(embedding, path)
+        return
     kind = format_of(path)
     with cache.atomic(path) as draft:
         if kind == ".emb":
