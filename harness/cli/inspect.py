@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -36,7 +35,7 @@ def inspect(
     if record:
         say(f"Run {record.run_id[:8]}: {record.label} from {record.source}, seed {record.seed}.", "dim")
     if save:
-        _save(embedding, Path(save).expanduser(), record.vectors_file if record else source)
+        _save(embedding, save, record.vectors_file if record else source)
         if not questions:
             return
     if neighbours is not None:
@@ -56,9 +55,10 @@ def inspect(
     _show_poles(strengths, reader, top)
 
 
-def _save(embedding: "Embedding", target: Path, origin: str) -> None:
+def _save(embedding: "Embedding", name: str, origin: str) -> None:
     from .. import vectors
 
+    target = vectors.target_of(name)
     source = vectors.file_named(origin) if origin else None
     vectors.check_target(target, [source] if source else [])
     vectors.save(embedding, target)

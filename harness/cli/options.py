@@ -41,7 +41,8 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus's, such
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 Out = Annotated[str, Option(help="The folder of the MLflow store and the leaderboard.")]
 Save = Annotated[
-    str | None, Option(help="Write the vectors: .bin, .txt, .kv, .csv, or .emb to keep everything.")
+    str | None,
+    Option(help="Write the vectors: .bin, .txt, .kv, .csv, a FOLDER/ for model2vec, or .emb to keep all."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 OUT = "harness-out"

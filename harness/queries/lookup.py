@@ -42,12 +42,12 @@ def row_of(embedding: Embedding, word: str) -> int:
 
 
 def vector_of(embedding: Embedding, word: str) -> Array:
-    """The word's own vector, or else the one that its n-grams give it."""
+    """The word's own vector, or else the one that its n-grams or pieces give it."""
     if not isinstance(word, str):
         raise TypeError(f"a word is a string, not {word!r}. For an id use str(); for a row, .vectors[row]")
     if (row := row_of(embedding, word)) >= 0:
         return embedding.vectors[row]
-    if embedding.subwords and (composed := embedding.vectors_of([word])[0]).any():
+    if (embedding.subwords or embedding.tokenizer) and (composed := embedding.vectors_of([word])[0]).any():
         return composed
     raise UnknownWord(word, embedding.words)
 
