@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .api import delete, evaluate, rescore, run, tune
     from .embedding import Embedding
     from .errors import HarnessError, InputError
+    from .pipeline.training import train
     from .results.comparison import compare
     from .results.gate import check
     from .vectors import load
@@ -26,6 +27,7 @@ __all__ = [
     "load",
     "rescore",
     "run",
+    "train",
     "tune",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "load": "vectors",
     "rescore": "api",
     "run": "api",
+    "train": "pipeline.training",
     "tune": "api",
 }
 

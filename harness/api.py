@@ -9,9 +9,10 @@ from harness.leaderboard import refresh as refresh_leaderboard
 
 from .pipeline import config as configs
 from .pipeline import rescoring, runner, steps
+from .pipeline.chains import Chains, OneChain
 from .pipeline.config import Options
 from .pipeline.language import refuse_foreign_vectors
-from .pipeline.plan import make_plan
+from .pipeline.plan import Plan, make_plan
 from .pipeline.selection import select_tasks
 from .results import lookup
 from .results.report import Report, absent_rows, score_rows
@@ -24,7 +25,7 @@ from .vectors import as_embedding, check_target
 
 
 def run(
-    method: str | Sequence[str] | None = None,
+    method: Chains | None = None,
     task: str | Sequence[str] = "all",
     *,
     save: str | Path | None = None,
@@ -34,7 +35,10 @@ def run(
 
     Bad input raises `InputError`. A run that fails is listed in the report, and the others go on.
     """
-    plan = make_plan(method, task, options)
+    return _carry_out(make_plan(method, task, options), save, options)
+
+
+def _carry_out(plan: Plan, save: str | Path | None, options: Options) -> Report:
     target = None if save is None else Path(save).expanduser()
     if target:
         runner.check_saving(plan, target)
@@ -46,7 +50,7 @@ def run(
 
 
 def tune(
-    method: str,
+    method: OneChain,
     trials: int = 12,
     task: str | Sequence[str] = "all",
     *,
@@ -56,15 +60,15 @@ def tune(
     **options: Unpack[Options],
 ) -> Study:
     """Bring the stored study up to `trials` trials, then score the winner on the test items."""
-    plan = make_plan(method, task, options)
+    plan = make_plan([method], task, options)
     if save is not None:
         check_target(Path(save).expanduser(), plan.input_files())
     study = tuning.search(plan, trials, budget, pareto, options)
     where: Options = {"out": options.get("out"), "scheduler": options.get("scheduler")}
-    if study.config:
-        study.report = run("all", save=save, **(where | {"config": study.config}))
-    if study.front_config:
-        study.report = run("all", **(where | {"config": study.front_config}))
+    for config, target in (study.config, save), (study.front_config, None):
+        if config:
+            tuned = make_plan("all", "all", where | {"config": config}, known=plan.own_methods)
+            study.report = _carry_out(tuned, target, where)
     return study
 
 

@@ -54,9 +54,10 @@ def _plain(word: str) -> str:
 class Vocabulary(Sequence[str]):
     """Words, most frequent first, and the rule by which any word is looked up among them."""
 
-    def __init__(self, words: Iterable[str], language: str = "") -> None:
+    def __init__(self, words: Iterable[str], language: str = "", is_literal: bool = False) -> None:
         self._words = list(words)
         self.language = language  # for its case rules
+        self.is_literal = is_literal  # a word has no other spellings, as among the names of items
 
     def __len__(self) -> int:
         return len(self._words)
@@ -93,19 +94,21 @@ class Vocabulary(Sequence[str]):
 
     def key(self, word: str) -> str:
         """Equal for all the spellings of a word."""
-        return lower_case(_plain(word), self.language)
+        return word if self.is_literal else lower_case(_plain(word), self.language)
 
     def row_in_its_case(self, word: str) -> int:
         """As written, else in another normal form or with other apostrophes or spaces, else -1."""
         if word in self.exact:
             return self.exact[word]
+        if self.is_literal:
+            return -1
         if (plain := _plain(word)) in self.exact:
             return self.exact[plain]
         return self._variants[0].get(plain, -1)
 
     def row(self, word: str) -> int:
         """In its own case, else in lower case, else its most frequent other spelling, else -1."""
-        if (row := self.row_in_its_case(word)) >= 0:
+        if (row := self.row_in_its_case(word)) >= 0 or self.is_literal:
             return row
         key = self.key(word)
         spelled, cased = self._variants
@@ -164,8 +167,9 @@ class Embedding:
     ) -> None:
         vectors = np.ascontiguousarray(vectors, np.float32).view()
         vectors.flags.writeable = False
-        if not isinstance(words, Vocabulary) or words.language != rule.language:
-            words = Vocabulary(words, rule.language)
+        spelling = rule.language, rule.is_given
+        if not isinstance(words, Vocabulary) or (words.language, words.is_literal) != spelling:
+            words = Vocabulary(words, *spelling)
         if vectors.ndim != 2 or len(vectors) != len(words):
             raise ValueError(
                 f"{len(words)} words need as many rows, but the array's shape is {vectors.shape}"

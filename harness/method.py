@@ -42,6 +42,21 @@ class Context:
     resumed_seconds: float = 0  # the time that went into the checkpoint it started from
 
 
+@dataclass(frozen=True)
+class OwnCode:
+    """Where a method comes from that the user gave as a file or a class."""
+
+    checksum: str  # of its source
+    files: tuple[str, ...]  # as tracebacks name them
+    file: Path | None = None  # from which it can be loaded
+    class_name: str = ""
+    source: str = ""  # of that file, if it is ours to write
+
+    @property
+    def reference(self) -> str:
+        return f"{self.file}:{self.class_name}" if self.file else ""
+
+
 class Method(BaseModel):
     """A method's fields are its parameters. Import heavy libraries where they are used, not at the top."""
 
@@ -54,6 +69,7 @@ class Method(BaseModel):
     version: ClassVar[int] = 1  # raise it when the same input would give another result
     same_on_any_threads: ClassVar[bool] = False  # a seed gives the same bytes, whatever their number
     space: ClassVar[Mapping[str, Range | list[str]]] = {}
+    own_code: ClassVar[OwnCode | None] = None  # set by the pipeline
 
     def files(self) -> list[str | Path]:
         """The data that it reads, as `sources.fetch` names it. Its content is part of the identity."""

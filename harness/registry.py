@@ -1,7 +1,9 @@
 """Methods and tasks by name: the built-in ones, and those that other packages add by entry point."""
 
+import inspect
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any
 
 from .errors import HarnessError, unknown
@@ -56,9 +58,15 @@ def unchanged() -> type[Method]:
     return EntryPoint("built-in", "harness.methods:UNCHANGED", "harness.methods").load()
 
 
-@cache
 def plugin_source(kind: type) -> str:
-    """A checksum of a plug-in's code. Empty for our own classes, which go by their `version`."""
+    """A checksum of a plug-in's or a user's code. Empty for our own classes, which go by their `version`."""
+    if issubclass(kind, Method) and kind.own_code:
+        return kind.own_code.checksum
+    return _installed_source(kind)
+
+
+@cache
+def _installed_source(kind: type) -> str:
     bases = [base for base in kind.__mro__ if issubclass(base, Method | Task)]
     foreign = [base for base in bases if base.__module__.partition(".")[0] != "harness"]
-    return source_checksum(foreign) if foreign else ""
+    return source_checksum(Path(inspect.getfile(base)) for base in foreign) if foreign else ""

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness.io import cache
 from harness.results import identity
 from harness.results.boards import boards_of
+from harness.results.commands import has_edited_method
 from harness.results.store import Store
 
 FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json")
@@ -21,10 +22,10 @@ def refresh(store: Store, always: bool = False) -> Path:
     folder = store.folder / "leaderboard"
     stamp_file = store.state / "leaderboard"
     with store.lock:
-        run_ids = [record.run_id for record in store.summaries()]
-        stamp = cache.key(
-            str(folder), run_ids, identity.installed_code(), version("embedding-harness")
-        ).encode()
+        records = store.summaries()
+        run_ids = [record.run_id for record in records]
+        code = identity.installed_code(), list(map(has_edited_method, records)), version("embedding-harness")
+        stamp = cache.key(str(folder), run_ids, code).encode()
         is_whole = all(path.exists() for path in [stamp_file, *(folder / name for name in FILES)])
         if always or not is_whole or stamp_file.read_bytes() != stamp:
             _write(store, run_ids, folder)

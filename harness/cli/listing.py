@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
@@ -86,9 +87,14 @@ def _studies(out: str) -> None:
 
 
 def _parameters(name: str) -> None:
-    from .. import registry
+    from .. import own_methods, registry
 
-    if not (kind := registry.methods().get(name)):
+    kind = (
+        own_methods.from_file(name, Path())
+        if own_methods.is_reference(name)
+        else registry.methods().get(name)
+    )
+    if not kind:
         raise unknown("list", name, ["methods", "tasks", "configs", "runs", "studies", *registry.methods()])
     rows = [
         [key, str(field.default), "yes" if key in kind.space else "", field.description or ""]

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from ..pipeline.config import Options
 
 Methods = Annotated[
-    list[str] | None, Option(help="Names, comma-separated, or all. Chain with +: glove+binary-ppa.")
+    list[str] | None,
+    Option(help="Names or FILE.py:Class, comma-separated, or all. Chain with +: glove+binary-ppa."),
 ]
 Tasks = Annotated[
     list[str] | None, Option(help="Families, family/dataset, family:FILE, globs, all (the default) or none.")

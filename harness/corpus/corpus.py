@@ -18,6 +18,7 @@ from ..io.files import open_bytes
 from ..runtime.terminal import progress
 from ..tokens.rule import WORDS, TokenRule
 from .formats import Document, format_by_name, read_prose
+from .ids import BREAK, renumber_by_frequency
 from .reading import Findings, Reading
 from .text import find_files
 
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 VERSION = 2
 LONGEST_TOKEN = 1 << 20  # bytes
-RENUMBER_TOKENS = 1 << 22
 SHOWN_TOKENS = 8
 SHOWN_CHARACTERS = 40  # of a token
 
@@ -77,7 +77,7 @@ class Corpus:
         if counts[0] < min_count:
             raise InputError(
                 f"{self.name}: no word is left after min_count={min_count}; the most frequent occurs "
-                f"{counts[0]} times. Use more text, or --set min_count={counts[0]}"
+                f"{counts[0]} times. Use more text, or set min_count={counts[0]}"
             )
         return np.array(counts[: np.count_nonzero(counts >= min_count)])
 
@@ -88,15 +88,20 @@ class Corpus:
     def summary(self, min_count: int = 1) -> str:
         """One line that says what was understood."""
         kept, counts = self.counts(min_count), self.counts()
-        stored = json.loads((self.folder / "summary.json").read_text())
+        found, first_tokens = self._overview()
         return (
-            f"{self.name}: {Findings(**stored['findings'])}; {counts.sum():,} tokens; {len(kept):,} of "
-            f"{len(counts):,} words kept at min_count={min_count}; starts: {' '.join(stored['tokens'])}"
+            f"{self.name}: {found}; {counts.sum():,} tokens; {len(kept):,} of "
+            f"{len(counts):,} words kept at min_count={min_count}; starts: {' '.join(first_tokens)}"
         )
+
+    def _overview(self) -> tuple[str, list[str]]:
+        """What it was read from, and its first tokens."""
+        stored = json.loads((self.folder / "summary.json").read_text())
+        return str(Findings(**stored["findings"])), stored["tokens"]
 
     def _tokenise(self, folder: Path) -> None:
         from .segmentation import refuse_unsegmented
-        from .tokens import BREAK, Tokeniser
+        from .tokens import Tokeniser
 
         tokeniser = Tokeniser(self.rule)
         findings = Findings()
@@ -114,14 +119,7 @@ class Corpus:
 
         refuse_unsegmented(self.name, tokeniser)
         merged = tokeniser.merge_spellings()
-        order = np.argsort(-tokeniser.counts, kind="stable")
-        new_id = np.append(np.argsort(order)[merged], BREAK).astype(np.int32)
-        with (folder / "ids").open("rb+") as file:
-            while block := file.read(4 * RENUMBER_TOKENS):
-                file.seek(-len(block), 1)
-                file.write(new_id[np.frombuffer(block, np.int32)].data)
-        order = order[: np.count_nonzero(tokeniser.counts)]
-        np.save(folder / "counts.npy", tokeniser.counts[order])
+        order = renumber_by_frequency(folder, tokeniser.counts, merged)
         with (folder / "words").open("wb") as out:
             out.writelines(tokeniser.spell(order))
 

@@ -1,6 +1,7 @@
 """Finding a corpus's files."""
 
 import glob
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -28,13 +29,20 @@ def find_files(names: Sequence[str]) -> list[Path]:
     return list(distinct.values())
 
 
+def names_files(name: str) -> bool:
+    return name in NAMED or bool(name and _matches(name))
+
+
+def _matches(name: str) -> list[Path]:
+    path = os.path.expanduser(name)  # unlike Path's, these take any text, however long
+    return [Path(path)] if os.path.exists(path) else sorted(map(Path, glob.glob(path, recursive=True)))
+
+
 def _users_files(name: str) -> list[Path]:
-    path = Path(name).expanduser()
-    matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
-    if not matches:
+    if not (matches := _matches(name)):
         raise InputError(f"{name}: no such file or folder")
     files = [file for match in matches if not outputs.is_within_output(match) for file in _walk(match)]
-    if not files and path.is_file():
+    if not files and Path(name).expanduser().is_file():
         raise InputError(f"{name}: vectors or results, not text to train on")
     if not files:
         raise InputError(f"{name}: holds no files of text")

@@ -11,10 +11,10 @@ import regex
 from ..embedding import Array
 from ..runtime.jit import inlined, kernel
 from ..tokens.patterns import Stream
-from ..tokens.rule import LETTERS, MARKS, SPACES, WORDS, TokenRule, links
+from ..tokens.rule import LETTERS, MARKS, WORDS, TokenRule, links
 from ..tokens.spelling import DOTLESS_I, INVISIBLE
+from .ids import BREAK
 
-BREAK = -1  # the id of a line's end
 GAP, LETTER, MARK, LINK, SKIPPED = range(5)
 NEWLINE = 10
 SEPARATOR = "\r"  # between tokens that have been found already, which hold no line break
@@ -37,7 +37,7 @@ def _alphabet(rule: TokenRule) -> Alphabet:
         lower[ord("I")] = ord("I")
     if rule.tokens == WORDS:
         return Alphabet(*_word_tables(rule.language), lower)
-    if rule.tokens == SPACES:
+    if rule.is_verbatim:
         spaces = "".join(filter(str.isspace, map(chr, range(0x3001))))  # the last is the ideographic one
         return _cut_at(spaces)
     return _cut_at(SEPARATOR + "\n")._replace(lower=lower)

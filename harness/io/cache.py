@@ -4,10 +4,12 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ MANIFEST = ".manifest"
 CHECKED_BYTES = 4 << 20  # at each end of a cached file
 
 _scratch: Path | None = None
+_passing: ContextVar[Path | None] = ContextVar("passing", default=None)  # each thread has its own
 
 
 def home() -> Path:
@@ -30,7 +33,23 @@ def home() -> Path:
 
 def root() -> Path:
     """Where computed results go."""
+    return _passing.get() or lasting_root()
+
+
+def lasting_root() -> Path:
+    """Where those go that depend on no corpus."""
     return _scratch or home()
+
+
+@contextmanager
+def temporary() -> Iterator[None]:
+    """For a corpus that will not be seen again: what is computed from it is deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix="harness-", ignore_cleanup_errors=True) as folder:
+        before = _passing.set(Path(folder))
+        try:
+            yield
+        finally:
+            _passing.reset(before)
 
 
 @contextmanager
@@ -127,7 +146,8 @@ def _build_entry(folder: Path, build: Callable[[Path], object]) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def remember(kind: str, name: str, compute: Callable[[], Any]) -> Any:
+def remember(kind: str, name: str, compute: Callable[[], Any], lasting: bool = False) -> Any:
     """The JSON value that `compute` gives, computed once."""
-    folder = entry(root() / kind / name, lambda draft: (draft / "value").write_text(json.dumps(compute())))
+    place = (lasting_root() if lasting else root()) / kind / name
+    folder = entry(place, lambda draft: (draft / "value").write_text(json.dumps(compute())))
     return json.loads((folder / "value").read_text())

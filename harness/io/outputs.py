@@ -11,7 +11,8 @@ from .files import open_bytes
 DEFAULT_OUT = "harness-out"
 DATABASE = "mlflow.db"
 STATE = ".harness"  # in OUT: locks, and what can be derived from MLflow again
-OUT_FOLDERS = ("artifacts", "leaderboard", "tuning", "check", "vocabularies")
+CLASSES = "classes"  # in OUT: the source of methods that were given as classes without a file
+OUT_FOLDERS = ("artifacts", "leaderboard", "tuning", "check", "vocabularies", CLASSES)
 CACHE_ENTRY = re.compile(r"[0-9a-f]{24}(\.draft|\.lock|\.checkpoint)?")
 
 # How the files that we write start: our vectors, their labels and traits, a baseline, and a report.

@@ -69,7 +69,8 @@ def load(source: str, vocabulary: Vocabulary, count: int) -> Lexicon:
 
 def _extract(source: str, path: Path, vocabulary: Vocabulary, count: int) -> trees.Groups:
     read = wordnet.read_tree if source == "wordnet" else roget.read_tree
-    nodes = cache.remember("lexicons", cache.key(cache.checksum(path), VERSION), lambda: read(path))
+    name = cache.key(cache.checksum(path), VERSION)
+    nodes = cache.remember("lexicons", name, lambda: read(path), lasting=True)
     tree = [trees.Node(*node) for node in nodes]
     if source == "roget" and count <= 300:
         return trees.most_common(tree, vocabulary, count, smallest=36, largest=452)

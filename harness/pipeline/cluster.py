@@ -1,5 +1,6 @@
 """Running jobs on Dask workers, which first show that they would compute what the driver would."""
 
+import io
 import os
 import pickle
 import tempfile
@@ -10,8 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from .. import own_methods
 from ..errors import HarnessError, InputError
 from ..io import cache
+from ..method import Method
 from ..results import identity
 from ..runtime.terminal import progress, say
 
@@ -54,7 +57,7 @@ class Cluster:
         setting = cache.root(), identity.installed_code()
         futures = {}
         for index, job in enumerate(jobs):
-            payload = pickle.dumps((_on_worker, (*setting, work, job)))
+            payload = _pickled((_on_worker, (*setting, work, job)))
             futures[self._client.submit(call, payload, pure=False)] = index
         with progress("Waiting for the workers", len(jobs)) as advance:
             while futures:
@@ -73,6 +76,21 @@ class Cluster:
                 f"The scheduler has no workers. Waiting; start one with: dask worker {self._address}",
                 "yellow",
             )
+
+
+def _pickled(value: Any) -> bytes:
+    """Workers cannot import the user's own methods by name."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, item: Any) -> Any:
+            if isinstance(item, type) and issubclass(item, Method) and item.own_code:
+                return own_methods.reduced(item)
+            return super().reducer_override(item)
+
+    buffer = io.BytesIO()
+    Pickler(buffer).dump(value)
+    return buffer.getvalue()
 
 
 def _result_of(future: Any) -> Any:

@@ -1,5 +1,6 @@
 """Typed configs, from a named or a user's TOML file, and the request that a command makes of one."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -223,6 +224,8 @@ def resolve(options: Options) -> Config:
     """The config that `options` name or imply, with the options laid over it. `set` is left to the plan."""
     if strange := options.keys() - Options.__annotations__.keys():
         raise unknown("option", min(strange), Options.__annotations__)
+    if (corpus := options.get("corpus")) is not None and not isinstance(corpus, str | Path):
+        options = options | {"corpus": [_corpus_path(each) for each in corpus]}
     for name, value in options.items():
         if name != "set" and value in ("", [], ()):
             raise InputError(f"--{name} is empty")
@@ -240,6 +243,15 @@ def resolve(options: Options) -> Config:
     if not config.seeds:
         raise InputError("no seed is given")
     return config
+
+
+def _corpus_path(item: Any) -> str:
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(
+            "a run is recorded with its command, so its corpus is paths. For lists of tokens, use "
+            "harness.train, and score the result with harness.evaluate"
+        )
+    return os.fspath(item)
 
 
 def settings_of(options: Options) -> Layer:

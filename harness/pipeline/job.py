@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..corpus import Corpus
 from ..io import cache
-from ..method import Method
+from ..method import Method, OwnCode
 from ..results import identity
 from ..results.commands import as_text
 from ..results.records import Provenance
@@ -28,7 +28,8 @@ class Built(NamedTuple):
 class Job:
     """A chain of steps on one input, with one seed."""
 
-    method: str  # as the user wrote it
+    method: str  # the names of the steps that the user gave
+    reference: str  # the same as --method takes it, with the files of their own methods
     steps: tuple[Method, ...]
     source: Corpus | VectorFile
     data: Data
@@ -63,6 +64,10 @@ class Job:
     def folder(self, depth: int, input_digest: str) -> Path:
         """Training again may give other bytes, so a transform goes by those that it was given."""
         return cache.root() / "embeddings" / cache.key(self.key(depth), input_digest)
+
+    @property
+    def own_code(self) -> list[OwnCode]:
+        return [step.own_code for step in self.steps if step.own_code]
 
     @property
     def params(self) -> dict[str, Any]:

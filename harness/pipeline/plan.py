@@ -2,31 +2,48 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from .. import registry
+from .. import own_methods, registry
 from ..corpus import Corpus
 from ..corpus.reading import Reading
 from ..errors import InputError, Unavailable, unknown
-from ..io.outputs import check_out
+from ..io.outputs import CLASSES, check_out, out_folder
 from ..method import EmbeddingSchema, Method, Trainer
 from ..tokens.rule import TokenRule
 from ..vectors import VectorFile
-from . import language
+from . import chains, language
 from .arguments import arguments_for, named_base, text_arguments
-from .config import COMMON, Config, MethodEntry, Options, names_in, resolve, settings_of
+from .chains import Chain, Chains
+from .config import COMMON, Config, MethodEntry, Options, resolve, settings_of
 from .data import Data
 from .job import Job
 from .selection import Selection, select_tasks
-from .settings import Layer, configure, flatten, keys_of
+from .settings import Layer, configure, flatten, keys_of, unknown_key
 from .vocabulary import listed_words
 
 MOST_JOBS = 10_000
 
-Chain = list[type[Method]]
+
+class Row(NamedTuple):
+    """A chain that was asked for."""
+
+    entry: MethodEntry  # its `method` has the steps' names alone
+    reference: str  # as --method takes it
+    chain: Chain
+
+    @classmethod
+    def of(cls, named: Chain, has_vectors: bool, entry: MethodEntry | None = None) -> "Row":
+        method = "+".join(kind.name for kind in named)
+        return cls(
+            entry=entry.model_copy(update={"method": method}) if entry else MethodEntry(method=method),
+            reference="+".join(map(chains.reference_of, named)),
+            chain=chains.completed(named, has_vectors),
+        )
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,12 @@ class Plan:
     vocabulary: list[str] | None  # the words of --vocabulary's file
     skipped: dict[str, str]  # methods whose data cannot be had, and why
     english_only: dict[str, str]  # methods that are left out for the text's language, and why
+
+    @property
+    def own_methods(self) -> dict[str, type[Method]]:
+        """By their references."""
+        kinds = [type(step) for job in self.jobs for step in job.steps if step.own_code]
+        return {chains.reference_of(kind): kind for kind in kinds}
 
     def input_files(self) -> Iterator[Path]:
         yield from self.config.files
@@ -50,28 +73,35 @@ class Plan:
             yield from map(Path, ready.data.copies)
 
 
-def make_plan(method: str | Sequence[str] | None, task: str | Sequence[str], options: Options) -> Plan:
+def make_plan(
+    method: Chains | None,
+    task: str | Sequence[str],
+    options: Options,
+    known: Mapping[str, type[Method]] | None = None,
+) -> Plan:
+    """`known` has those of the user's own methods that the config may name, since the user has."""
     config = resolve(options)
     settings = settings_of(options)
-    entries = _entries(method, config)
-    chains = [chain_of(entry.method, bool(config.vectors)) for entry in entries]
-    _check_keys(config, settings, entries, {kind for chain in chains for kind in chain})
+    rows = _rows(method, config, out_folder(options.get("out")) / CLASSES, known or {})
+    entries = [row.entry for row in rows]
+    _check_keys(config, settings, entries, {kind for row in rows for kind in row.chain})
 
     planner = Planner(config, settings)
     planner.check_size(entries)
     jobs: dict[str, Job] = {}
     skipped: dict[str, str] = {}
     english_only: dict[str, str] = {}
-    for entry, chain in zip(entries, chains, strict=True):
-        planner.source_of(chain)  # without it there is nothing to do, so it is no reason to skip
-        if config.foreign_language and (needs := planner.english_needs(entry, chain)):
-            english_only[entry.method] = needs
-            continue
-        try:
-            for job in planner.jobs(entry, chain):
-                jobs.setdefault(job.key(), job)
-        except Unavailable as error:
-            skipped[entry.method] = str(error)
+    for row in rows:
+        planner.source_of(row.chain)  # without it there is nothing to do, so it is no reason to skip
+        with own_methods.located(row.chain, InputError):
+            if config.foreign_language and (needs := planner.english_needs(row)):
+                english_only[row.entry.method] = needs
+                continue
+            try:
+                for job in planner.jobs(row):
+                    jobs.setdefault(job.key(), job)
+            except Unavailable as error:
+                skipped[row.entry.method] = str(error)
     if english_only and not (jobs or skipped):
         raise InputError(f"--language {config.language}: {next(iter(english_only.values()))}")
     if not (skipped or english_only):
@@ -98,37 +128,29 @@ def _refuse_unread_inputs(jobs: Sequence[Job], config: Config, options: Options)
         raise InputError(f"--{option.replace('_', '-')} is for a corpus, but no method here trains")
 
 
-def chain_of(method: str, has_vectors: bool) -> Chain:
-    chain = [registry.method(name.strip()) for name in method.split("+")]
-    for step in chain[1:]:
-        if issubclass(step, Trainer) or step is registry.unchanged():
-            raise InputError(f"{method}: {step.name} starts from its own input, so it can only come first")
-    if chain[0] is registry.unchanged():
-        if not has_vectors:
-            raise InputError(f"{chain[0].name} needs vectors to score: add --vectors FILE")
-        return chain[1:]
-    if has_vectors or issubclass(chain[0], Trainer):
-        return chain
-    return [registry.default_trainer(), *chain]
-
-
-def _entries(method: str | Sequence[str] | None, config: Config) -> list[MethodEntry]:
+def _rows(
+    method: Chains | None, config: Config, sources: Path, known: Mapping[str, type[Method]]
+) -> list[Row]:
     if method is None:
         default = registry.unchanged() if config.vectors else registry.default_trainer()
         method = "all" if config.files else default.name
-    entries = []
-    for name in names_in(method):
-        if name.lower() == "all":
-            entries += [entry for entry in config.methods if _inputs_allow(entry, config)]
-        else:
-            entries.append(MethodEntry(method=name.lower()))
-    if not entries:
+    has_vectors = bool(config.vectors)
+    rows = []
+    for steps in chains.parse(method):
+        if [str(step).lower() for step in steps] != ["all"]:
+            rows.append(Row.of(chains.classes_of(steps, sources), has_vectors))
+            continue
+        for entry in config.methods:
+            folder = config.folders.get("methods") or Path()
+            named = chains.classes_in_config(entry.method, config.name, folder, known)
+            if _inputs_allow(named[0], config):
+                rows.append(Row.of(named, has_vectors, entry))
+    if not rows:
         raise InputError("no method is given; `harness list methods` shows them")
-    return entries
+    return rows
 
 
-def _inputs_allow(entry: MethodEntry, config: Config) -> bool:
-    first = registry.method(entry.method.split("+")[0].strip())
+def _inputs_allow(first: type[Method], config: Config) -> bool:
     if issubclass(first, Trainer):
         return config.corpus_named or not config.vectors
     return first is not registry.unchanged() or bool(config.vectors)
@@ -136,7 +158,7 @@ def _inputs_allow(entry: MethodEntry, config: Config) -> bool:
 
 def _check_keys(config: Config, settings: Layer, entries: list[MethodEntry], used: set[type[Method]]) -> None:
     task_keys = {f"{task.family}.{key}" for task in registry.tasks().values() for key in task.options}
-    anywhere = keys_of(registry.methods().values()) | task_keys
+    anywhere = keys_of([*registry.methods().values(), *used]) | task_keys
     by_row = [*config.grid, *(key for entry in entries for key in entry.set)]
     for key in [*(key for layer in config.layers for key in layer.values), *by_row]:
         if key not in anywhere:
@@ -147,7 +169,7 @@ def _check_keys(config: Config, settings: Layer, entries: list[MethodEntry], use
         if key in anywhere:
             steps = ", ".join(sorted(kind.name for kind in used)) or registry.unchanged().name
             raise InputError(f"no step of this run ({steps}) has the key {key!r}")
-        raise unknown("key", key, keys_of(used) | task_keys)
+        raise unknown_key(key, keys_of(used) | task_keys)
 
 
 @dataclass
@@ -156,6 +178,7 @@ class Planner:
 
     config: Config
     settings: Layer
+    given: Corpus | None = None  # in place of the config's
 
     def __post_init__(self) -> None:
         self.grid = {key: each for key, each in self.config.grid.items() if key not in self.settings.values}
@@ -167,8 +190,9 @@ class Planner:
         if not 0 < size <= MOST_JOBS:
             raise InputError(f"{self.config.name}: the plan has {size:,} runs; it needs 1 to {MOST_JOBS:,}")
 
-    def jobs(self, entry: MethodEntry, chain: Chain) -> Iterator[Job]:
+    def jobs(self, row: Row) -> Iterator[Job]:
         config = self.config
+        entry, reference, chain = row
         defaults = flatten([configure(kind, config.layers) for kind in chain])
         for steps in self._grid_points(entry, chain):
             source = self.source_of(chain)
@@ -178,6 +202,7 @@ class Planner:
             inputs = source.origin if isinstance(source, VectorFile) else config.corpus
             job = Job(
                 method=entry.method,
+                reference=reference,
                 steps=steps,
                 source=source,
                 data=self._data_of(steps),
@@ -186,15 +211,15 @@ class Planner:
                 checkpoint_seconds=config.checkpoint_seconds,
                 chosen={key: value for key, value in flatten(steps).items() if value != defaults[key]},
                 tuned=entry.tuned,
-                arguments=arguments_for(self._base, entry.method, steps, inputs, config.threads)
+                arguments=arguments_for(self._base, reference, steps, inputs, config.threads)
                 + text_arguments(config, reads_corpus=isinstance(source, Corpus)),
                 suite=config.task_suite,
             )
             for seed in entry.seeds or config.seeds:
                 yield replace(job, seed=seed)
 
-    def english_needs(self, entry: MethodEntry, chain: Chain) -> str | None:
-        return next(filter(None, map(language.english_needs, self._grid_points(entry, chain))), None)
+    def english_needs(self, row: Row) -> str | None:
+        return next(filter(None, map(language.english_needs, self._grid_points(row.entry, row.chain))), None)
 
     def _grid_points(self, entry: MethodEntry, chain: Chain) -> Iterator[tuple[Method, ...]]:
         config = self.config
@@ -208,6 +233,8 @@ class Planner:
 
     @cached_property
     def _corpus(self) -> Corpus:
+        if self.given is not None:
+            return self.given
         if not self.config.corpus:
             raise InputError(f"the config {self.config.name} has no corpus of its own: add --corpus PATH")
         config = self.config

@@ -17,8 +17,8 @@ from ..task import ENGLISH_SUITES
 from ..vectors import native
 from . import steps, vocabulary
 from .arguments import arguments_for, named_base
+from .chains import chain_of
 from .config import COMMON, Config
-from .plan import chain_of
 from .reuse import restore
 from .selection import ReadyTask, select_tasks
 from .settings import Layer, configure

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import own_methods
 from ..corpus import Corpus
 from ..errors import HarnessError, InputError
 from ..method import Trainer
@@ -35,10 +36,12 @@ def check_saving(plan: Plan, target: Path) -> None:
 
 
 def run(plan: Plan, store: Store, scheduler: str | None, target: Path | None = None) -> Report:
+    for kind in plan.own_methods.values():
+        own_methods.keep_source(kind)
     with executor_for(scheduler) as executor:
         report = Runner(plan, store, executor, target).execute()
     if plan.config.corpus == ["starter"] and any(record.trained for record in report.records):
-        methods = list(dict.fromkeys(job.method for job in plan.jobs))
+        methods = list(dict.fromkeys(job.reference for job in plan.jobs))
         report.note(TINY_CORPUS.format(",".join(methods) if len(methods) < 4 else "all"))
     return report
 

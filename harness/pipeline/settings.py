@@ -14,6 +14,19 @@ from ..task import Task
 
 Item = TypeVar("Item", Method, Task)
 
+GENSIM_NAMES = {
+    "vector_size": "it is dim",
+    "size": "it is dim",
+    "alpha": "it is learning_rate",
+    "workers": "it is threads",
+    "iter": "it is epochs",
+    "sg": "the method says it: word2vec is skip-gram, and cbow is the other",
+    "min_alpha": "the rate always falls from learning_rate to zero",
+    "hs": "training is always by negative sampling, with negative noise words",
+    "max_vocab_size": "min_count limits the vocabulary",
+    "max_final_vocab": "min_count limits the vocabulary",
+}
+
 
 class Layer(NamedTuple):
     values: Mapping[str, Any]
@@ -31,6 +44,12 @@ def explain(error: ValidationError, known: Sequence[str] = ()) -> str:
     if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
         return str(unknown("key", key, known))
     return f"{key}={first['input']!r}: {first['msg'].removeprefix('Value error, ')}".removeprefix("=")
+
+
+def unknown_key(key: str, known: Iterable[str], kind: str = "key") -> InputError:
+    if key in GENSIM_NAMES:
+        return InputError(f"unknown {kind} {key!r}. That is gensim's; here {GENSIM_NAMES[key]}.")
+    return unknown(kind, key, (name for name in known if ("." in name) == ("." in key)))
 
 
 def configure(kind: type[Method], layers: Iterable[Layer]) -> Method:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import own_methods
 from ..corpus import Corpus
 from ..embedding import Embedding
 from ..errors import HarnessError, InputError
@@ -18,9 +19,10 @@ from ..method import Context, Method, Trainer, Transform
 from ..results import identity
 from ..results.records import Provenance, Record, Result
 from ..results.store import EMBEDDING, POLES
-from ..runtime.metering import metered
+from ..runtime.metering import Usage, metered
 from ..runtime.terminal import progress
 from ..scores import Absent, Picture, Score
+from ..tokens.rule import TokenRule
 from ..vectors import VectorFile, native, poles
 from .job import Built, Job
 from .selection import ReadyTask
@@ -79,25 +81,32 @@ def cached_embedding(folder: Path, fill: Callable[[Path], None]) -> Built:
     raise HarnessError(f"{folder}: the cache does not keep what is written to it")
 
 
-def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, draft: Path) -> None:
-    for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
-        unfinished.unlink()
-    context = Context(job.seed, job.threads, checkpoint, job.checkpoint_seconds)
+def take(job: Job, step: Method, given: Embedding | None, context: Context) -> tuple[Embedding, Usage]:
+    """One step, in memory. A trainer is given no embedding."""
     step = job.data.pin(step)
-    with metered(job.threads) as usage:
-        if before:
-            assert isinstance(step, Transform)
-            given = native.read(before.path)
-            embedding = step.apply(given, context).with_rule(given.rule)
+    with metered(job.threads) as usage, own_methods.located([type(step)]):
+        if isinstance(step, Trainer):
+            assert isinstance(job.source, Corpus)
+            embedding, rule = step.train(job.source, context), job.source.rule
         else:
-            assert isinstance(step, Trainer) and isinstance(job.source, Corpus)
-            embedding = step.train(job.source, context).with_rule(job.source.rule)
+            assert isinstance(step, Transform) and given is not None
+            embedding, rule = step.apply(given, context), given.rule
+    if not isinstance(embedding, Embedding):
+        raise own_methods.wrong_result(step, embedding)
     job.data.refuse_changed(step.files())
     if not (np.isfinite(embedding.norms).all() and np.isfinite(context.curve).all()):
         raise HarnessError(f"{step.name} diverged: its vectors are not finite")
     if not embedding.norms.any():
         raise HarnessError(f"{step.name} collapsed: every vector is zero")
+    context.notes = [job.data.unpin(note) for note in context.notes]
+    return embedding.with_rule(rule), usage
 
+
+def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, draft: Path) -> None:
+    for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
+        unfinished.unlink()
+    context = Context(job.seed, job.threads, checkpoint, job.checkpoint_seconds)
+    embedding, usage = take(job, step, native.read(before.path) if before else None, context)
     native.write(embedding, draft / EMBEDDING)
     earlier = before.provenance if before else Provenance(digest="")
     provenance = Provenance(
@@ -106,7 +115,7 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
         seconds=earlier.seconds + context.resumed_seconds + usage.seconds,
         peak_mb=max(earlier.peak_mb, usage.peak_mb),
         curves=earlier.curves | ({step.name: context.curve} if context.curve else {}),
-        notes=earlier.notes + [job.data.unpin(note) for note in context.notes],
+        notes=earlier.notes + context.notes,
     )
     (draft / PROVENANCE).write_text(provenance.model_dump_json(), encoding="utf-8")
 
@@ -125,6 +134,7 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
         row_key=job.row_key,
         embedding_key=job.key(),
         code=identity.chain_code(job.trained, job.steps),
+        method_files={str(code.file): code.checksum for code in job.own_code if code.file},
         source=source.name,
         source_checksum=source.checksum,
         trained=job.trained,
@@ -191,6 +201,8 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
     start = time.perf_counter()
     task = ready.data.pin(ready.task)
     result = ready.blank_result()
+    if embedding.rule.is_given and ":" not in task.name:  # public sets have their own case and punctuation
+        embedding = embedding.with_rule(TokenRule(language=embedding.rule.language))
     for finding in task.score(embedding, task.load(ready.paths)):
         match finding.estimated(result.resampled_as) if isinstance(finding, Score) else finding:
             case Score() as found:

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from . import identity
-from .commands import can_be_repeated, command
+from .commands import can_be_repeated, command, has_edited_method
 from .records import Record, Result
 
 TITLED_TASKS = 3
@@ -221,6 +221,7 @@ def _rows(records: list[Record], tasks: Collection[str], installed: identity.Cod
     for group in _grouped(records, lambda record: record.row_key).values():
         row = Row(_pooled(sorted(group, key=lambda record: not can_be_repeated(record))))
         row.superseded = any(identity.is_superseded(record.code, installed) for record in group)
+        row.superseded |= all(map(has_edited_method, group))
         row.seeds_left_out = tuple(sorted({record.seed for record in group}.difference(row.seeds)))
         rows.append(row)
     remade = {_recipe(row.first) for row in rows if not row.superseded}

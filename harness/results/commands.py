@@ -4,10 +4,13 @@ import glob
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from ..io.escaping import as_command
+from ..io.source_code import source_checksum
 from .records import Record, Result
 
 
@@ -25,12 +28,21 @@ def values_of(option: str, arguments: Sequence[str]) -> list[str]:
 
 
 def can_be_repeated(record: Record) -> bool:
-    """Whether the files that its command names are still there."""
+    """Whether the files that its command names are still there, and its methods' are as they were."""
     names = [*values_of("--corpus", record.arguments), *values_of("--vectors", record.arguments)]
-    names += list(record.lexicons)
+    names += [*record.lexicons, *record.method_files]
     names += [result.requested_as.partition(":")[2] for result in record.results]
     paths = filter(os.path.isabs, names)
-    return all(_is_there(path) for path in paths)
+    return all(_is_there(path) for path in paths) and not has_edited_method(record)
+
+
+def has_edited_method(record: Record) -> bool:
+    """The files are hashed, never run. One that has gone has no successor, so it does not count."""
+    for file, checksum in record.method_files.items():
+        with suppress(OSError):
+            if os.path.isfile(file) and source_checksum([Path(file)]) != checksum:
+                return True
+    return False
 
 
 def _is_there(path: str) -> bool:

@@ -77,6 +77,7 @@ class Record(Model):
     row_key: str
     embedding_key: str
     code: dict[str, str]
+    method_files: dict[str, str] = {}  # the checksums of the user's own methods, by their files
     source: str  # the name of the corpus or of the vector file
     source_checksum: str
     trained: bool  # on a corpus, rather than made from outside vectors

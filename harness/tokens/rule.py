@@ -18,6 +18,7 @@ from .spelling import (
 )
 
 WORDS, SPACES = "words", "spaces"
+GIVEN = "given"  # as SPACES, but a look-up too has to spell a token exactly
 
 # A word is a letter, then any letters, marks and links. These are sets in the `regex` library's syntax,
 # from which both the pattern below and the kernel's tables are made.
@@ -52,7 +53,7 @@ def links(language: str) -> list[Link]:
 
 @dataclass(frozen=True)
 class TokenRule:
-    tokens: str = WORDS  # words, spaces, or a regular expression that matches one token
+    tokens: str = WORDS  # words, spaces, given, or a regular expression that matches one token
     keep_case: bool = False
     language: str = ""  # its code, unless it is English
 
@@ -62,15 +63,24 @@ class TokenRule:
 
     @property
     def is_pattern(self) -> bool:
-        return self.tokens not in (WORDS, SPACES)
+        return self.tokens not in (WORDS, SPACES, GIVEN)
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether text is cut at its spaces, and tokens keep their spelling."""
+        return self.tokens in (SPACES, GIVEN)
+
+    @property
+    def is_given(self) -> bool:
+        return self.tokens == GIVEN
 
     @property
     def folds_case(self) -> bool:
-        return not self.keep_case and self.tokens != SPACES
+        return not self.keep_case and not self.is_verbatim
 
     def split(self, text: str) -> list[str]:
         """The tokens, before `fold`. Whole corpora go through the far faster `Tokeniser`."""
-        if self.tokens == SPACES:
+        if self.is_verbatim:
             return text.split()
         if self.tokens == WORDS:
             return _word_pattern(self.language).findall(visible(text))
@@ -79,7 +89,7 @@ class TokenRule:
 
     def fold(self, token: str) -> str:
         """The spelling under which a corpus counts this token, or each of many with a line each."""
-        if self.tokens == SPACES:
+        if self.is_verbatim:
             return token
         token = standard(token) if self.tokens == WORDS else normal_form(token)
         return lower_case(token, self.language) if self.folds_case else token

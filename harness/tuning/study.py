@@ -84,7 +84,7 @@ def _write_config(path: Path, plan: Plan, trials: Sequence[Trial], tuned: bool) 
 
     def entry(trial: Trial) -> Mapping[str, Any]:
         own = overrides(with_params(job, trial.params).steps, config.layers)
-        return {"method": job.method, "set": own, "tuned": tuned}
+        return {"method": job.reference, "set": own, "tuned": tuned}
 
     table = {
         "extends": config.name,

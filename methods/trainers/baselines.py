@@ -43,9 +43,15 @@ class Pretrained(Transform):
         return embedding
 
 
+def names_in_lines(corpus: Corpus, min_count: int) -> list[str]:
+    """What stands for each word. Given tokens may hold spaces, so they go by their numbers."""
+    words = corpus.words(min_count)
+    return list(map(str, range(len(words)))) if corpus.rule.is_given else words
+
+
 def write_lines(corpus: Corpus, min_count: int, path: Path) -> None:
     """The known tokens as gensim's `corpus_file` wants them."""
-    spellings = np.array([*(f"{word} " for word in corpus.words(min_count)), "\n"], object)
+    spellings = np.array([*(f"{word} " for word in names_in_lines(corpus, min_count)), "\n"], object)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for start in range(0, len(corpus), LONGEST_LINE):
             ids = corpus.ids(start, start + LONGEST_LINE)
@@ -89,5 +95,5 @@ class Gensim(SkipGramSettings):
                 callbacks=[EpochProgress()],
             )
             seconds = time.perf_counter() - start
-        words = corpus.words(self.min_count)
-        return seconds, Embedding(words, model.wv.vectors[[model.wv.key_to_index[word] for word in words]])
+        rows = [model.wv.key_to_index[name] for name in names_in_lines(corpus, self.min_count)]
+        return seconds, Embedding(corpus.words(self.min_count), model.wv.vectors[rows])

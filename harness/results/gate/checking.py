@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, Unpack, cast
 
 from ...io.outputs import out_folder
+from ...pipeline import chains
 from ...pipeline.config import Options, names_in, resolve
 from ...pipeline.selection import task_names
 from . import baseline as baselines
@@ -29,6 +30,8 @@ def check(
     """What is not given here is taken from the baseline. Writes OUT/check/junit.xml and summary.md."""
     path = Path(baseline).expanduser()
     stored = Baseline(scores=[]) if update and not path.exists() else baselines.read(path)
+    if method is None:
+        chains.refuse_code(itertools.chain(*chains.parse(stored.method or [])), path)
     request = _overridden(stored, method, task, options)
     if update:
         return _record(request, path)
