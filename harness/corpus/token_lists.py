@@ -1,7 +1,6 @@
 """A corpus whose tokens are given, in lists or from a generator. It is read once, and kept as ids on disk."""
 
 import json
-import operator
 import reprlib
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Set, Sized
@@ -19,6 +18,7 @@ from ..errors import InputError
 from ..io import cache
 from ..runtime.terminal import progress
 from ..tokens.rule import GIVEN, TokenRule
+from ..tokens.spelling import spelled_out
 from .corpus import SHOWN_CHARACTERS, SHOWN_TOKENS, Corpus
 from .ids import BREAK, renumber_by_frequency
 from .reading import Reading
@@ -98,8 +98,8 @@ class _Numbering(dict[Any, int]):
         if isinstance(token, str):
             self[token] = len(self.words)
             self.words.append(token)
-        elif hasattr(token, "__index__") and not isinstance(token, bool):
-            self[token] = self[str(operator.index(token))]
+        elif isinstance(word := spelled_out(token), str):
+            self[token] = self[word]
         else:
             found = f"{reprlib.repr(token)}, of type {type(token).__name__}"
             raise self._refusal(f"holds {found}. A token is a string or an integer")

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from numbers import Integral
+from typing import Any
 
 # The soft hyphen, the word joiner in its two forms, and the marks of direction.
 INVISIBLE = "\u00ad\u2060\ufeff\u200e\u200f\u061c"
@@ -33,6 +35,11 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _INNER_BACKTICK = re.compile(r"`(?<=[^\s`]`)(?=\w)")  # elsewhere it opens a quotation
 _LAST_JOINERS = re.compile(f"[{JOINERS}](?<=[^\n{JOINERS}].)[{JOINERS}]*+$", re.MULTILINE)
 _DOTTED_I = re.compile("i\u0307+")
+
+
+def spelled_out(token: Any) -> Any:
+    """An integer, such as a graph's node, is the word that spells it. Anything else stays as it is."""
+    return str(int(token)) if isinstance(token, Integral) and not isinstance(token, bool) else token
 
 
 def normal_form(text: str) -> str:
