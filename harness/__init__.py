@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .embedding import Embedding
     from .errors import HarnessError, InputError
     from .opening import load
+    from .pipeline.training import train
     from .results.comparison import compare
     from .results.gate import check
     from .vectorizer import Vectorizer
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "rescore",
     "run",
+    "train",
     "tune",
 ]
 
@@ -43,6 +45,7 @@ _HOMES = {
     "load": "opening",
     "rescore": "api",
     "run": "api",
+    "train": "pipeline.training",
     "tune": "api",
 }
 
