@@ -2,61 +2,56 @@
 
 python benchmarks/encoding.py VECTORS
 
-The texts are those of three classification tasks. gensim is given them already cut into tokens, even
-where ours cuts the strings itself, and does not normalise the words' vectors, which is its faster way.
+The texts are those of three classification tasks. Both sides get the same token lists, and then the same
+strings, which each cuts itself. gensim does not normalise the words' vectors, which is its faster way.
 """
 
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.utils import tokenize
+from measure import row
 
 import harness
 from harness import registry
 from harness.pipeline.selection import ReadyTask
-from harness.tokens.rule import tokens_of
 
 TASKS = "mr", "sts-b", "news-sports"
 REPEATS = 5
 
 
-def seconds(work, *arguments):
+def seconds(work, texts):
     start = time.process_time()
-    work(*arguments)
+    work(texts)
     return time.process_time() - start
 
 
-def gensims(keyed, texts):
-    return np.array([keyed.get_mean_vector(tokens, pre_normalize=False) for tokens in texts])
+def tokens(text):
+    return list(tokenize(text, lower=True))
+
+
+def loop(keyed, texts):
+    lists = map(tokens, texts) if isinstance(texts[0], str) else texts
+    return np.array([keyed.get_mean_vector(each, pre_normalize=False) for each in lists])
 
 
 def main(path):
-    embedding = replace(harness.load(path), subwords=None)
+    embedding = replace(harness.load(path), subwords=None, tokenizer=None)
     keyed = KeyedVectors(embedding.dim)
     keyed.add_vectors(list(embedding.words), embedding.vectors)
-    print("| Texts | Tokens | gensim | Ours, token lists | Ours, strings | Largest difference |")
-    print("|---|--:|--:|--:|--:|--:|")
     for name in TASKS:
         ready = ReadyTask.of(registry.tasks()[f"classification/{name}"])
         sides = ready.task.load(ready.paths).texts
-        strings = [text for side in sides for text in side if tokens_of(text)]  # gensim refuses an empty one
-        lists = [tokens_of(text) for text in strings]
-        difference = abs(embedding.encode(lists) - gensims(keyed, lists)).max()
-        rounds = [
-            [
-                seconds(gensims, keyed, lists),
-                seconds(embedding.encode, lists),
-                seconds(embedding.encode, strings),
-            ]
-            for _ in range(REPEATS)
-        ]
-        peer, *ours = np.min(rounds, axis=0)
-        cells = " | ".join(f"{each:.3f} s, {peer / each:.1f}x" for each in ours)
-        print(
-            f"| {name} | {sum(map(len, lists)):,} | {peer:.3f} s | {cells} | {difference:.1g} |", flush=True
-        )
+        strings = [text for side in sides for text in side if tokens(text)]  # gensim refuses an empty one
+        lists = list(map(tokens, strings))
+        for kind, texts in ("token lists", lists), ("strings", strings):
+            rivals = embedding.encode, partial(loop, keyed)
+            ours, theirs = np.min([[seconds(each, texts) for each in rivals] for _ in range(REPEATS)], axis=0)
+            row(f"{name}, {kind}", ours, "gensim", theirs, f"{sum(map(len, lists)):,} tokens")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,10 @@ Column = Annotated[str | None, Option(metavar="NAME", help="The corpus's column 
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus's, such as cp1252.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 Out = Annotated[str, Option(help="The folder of the MLflow store and the leaderboard.")]
-Save = Annotated[str | None, Option(help="Write the vectors: .bin, .txt, .kv, a FOLDER/ for model2vec, or .emb to keep everything.")]
+Save = Annotated[
+    str | None,
+    Option(help="Write the vectors: .bin, .txt, .kv, a FOLDER/ for model2vec, or .emb to keep everything."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 OUT = "harness-out"
 

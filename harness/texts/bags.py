@@ -33,12 +33,21 @@ def of(embedding: Embedding, texts: list[Any]) -> Bags:
 
 def _of_pieces(embedding: Embedding, tokenizer: PretrainedTokenizer, texts: Sequence[str]) -> Bags:
     ids = tokenizer.ids(texts)
-    known = [sum(token != tokenizer.unknown for token in text) / max(len(text), 1) for text in ids]
-    counted = list(map(tokenizer.counted, ids))
-    rows = tokenizer.rows[np.fromiter(chain.from_iterable(counted), np.int64)]
+    by_token = _counts(list(chain.from_iterable(ids)), list(map(len, ids)), len(tokenizer.rows))
+    is_known = np.arange(len(tokenizer.rows)) != tokenizer.unknown
     words = len(embedding.words)
-    by_row = _counts(rows, list(map(len, counted)), words + len(tokenizer.pieces))
-    return Bags(by_row[:, :words], by_row[:, words:], tokenizer.pieces, np.array(known))
+    rows = np.where(is_known | (not tokenizer.skips_unknown), tokenizer.rows, -1)
+    by_row = _by_row(by_token, rows, words + len(tokenizer.pieces))
+    return Bags(by_row[:, :words], by_row[:, words:], tokenizer.pieces, _share(by_token, is_known))
+
+
+def _share(counts: sparse.csr_array, is_chosen: Array) -> Array:
+    return counts @ is_chosen.astype(float) / np.maximum(counts.sum(axis=1), 1)
+
+
+def _by_row(counts: sparse.csr_array, rows: Array, width: int) -> sparse.csr_array:
+    """The same counts under each column's row, and without the columns whose row is -1."""
+    return counts @ _counts(rows[rows >= 0], (rows >= 0).tolist(), width)
 
 
 def _counts(numbers: Array | list[int], lengths: Sequence[int], width: int) -> sparse.csr_array:
@@ -69,8 +78,7 @@ def _of_strings(embedding: Embedding, texts: Sequence[str]) -> Bags:
 def _of_tokens(embedding: Embedding, texts: Iterable[Sequence[str]]) -> Bags:
     words, by_word = _numbered(texts)
     rows = embedding.rows(words)
-    known = by_word @ (rows >= 0).astype(float) / np.maximum(np.diff(by_word.indptr), 1)
-    return _bags(embedding, by_word, words, rows, known)
+    return _bags(embedding, by_word, words, rows, _share(by_word, rows >= 0))
 
 
 def _numbered(texts: Iterable[Sequence[str]]) -> tuple[list[str], sparse.csr_array]:
@@ -100,5 +108,5 @@ def _bags(
     unseen = np.flatnonzero(rows < 0) if embedding.subwords else rows[:0]
     composed = embedding.vectors_of([words[at] for at in unseen])
     is_live = composed.any(axis=1)
-    to_rows = _counts(rows[rows >= 0], (rows >= 0).tolist(), len(embedding.words))
-    return Bags(by_word @ to_rows, by_word[:, unseen[is_live]], composed[is_live], known)
+    by_row = _by_row(by_word, rows, len(embedding.words))
+    return Bags(by_row, by_word[:, unseen[is_live]], composed[is_live], known)

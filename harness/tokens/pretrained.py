@@ -46,13 +46,7 @@ class PretrainedTokenizer:
         # The library refuses half of a surrogate pair, which scraped text can hold.
         texts = [text[: self.max_characters].encode(errors="replace").decode() for text in texts]
         encodings = compiled(self.definition).encode_batch_fast(texts, add_special_tokens=False)
-        return [encoding.ids for encoding in encodings]
-
-    def counted(self, ids: list[int]) -> list[int]:
-        """Those of a text's tokens that its mean is taken over."""
-        if self.skips_unknown and self.unknown in ids:
-            ids = [token for token in ids if token != self.unknown]
-        return ids[: self.max_tokens]
+        return [encoding.ids[: self.max_tokens] for encoding in encodings]
 
     def mapped(self, matrix: Array, shift: Array | float = 0) -> "PretrainedTokenizer":
         return replace(self, pieces=self.pieces @ matrix.astype(np.float32) + np.asarray(shift, np.float32))

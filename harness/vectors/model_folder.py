@@ -22,7 +22,7 @@ def paths_in(folder: Path) -> list[Path]:
 
 
 def check(folder: Path) -> None:
-    """Its files have common names, so they replace only those of another model2vec model."""
+    """Its files have common names, so they replace only those of a model2vec model."""
     try:
         import safetensors  # noqa: F401
         import tokenizers  # noqa: F401
@@ -48,9 +48,7 @@ def write(embedding: Embedding, folder: Path) -> None:
 
     tokenizer = embedding.tokenizer or word_tokenizer.of(embedding)
     if embedding.subwords and not embedding.tokenizer:
-        say(
-            f"{folder}: model2vec has no character n-grams, so it skips unseen words. Use .emb to keep them"
-        )
+        say(f"{folder}: model2vec has no character n-grams, so it skips unseen words. Use .emb to keep them")
     matrix = np.vstack([embedding.vectors, tokenizer.pieces])
     if len(np.unique(tokenizer.rows)) == len(tokenizer.rows):
         tensors = {MODEL2VEC: matrix[tokenizer.rows]}

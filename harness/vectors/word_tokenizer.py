@@ -41,10 +41,15 @@ def _spellings(embedding: Embedding, words: list[str], folds_case: bool) -> dict
         key = embedding.words.key(word)
         spellings.append(key)
         if not folds_case:
-            spellings += [standard(word), key.capitalize(), key.title(), key.upper()]
+            spellings += [standard(word), *_capitalised(key, embedding.rule.language)]
     spellings = list(dict.fromkeys(spellings))
     rows = embedding.rows(spellings).tolist()
     return {spelling: row for spelling, row in zip(spellings, rows, strict=True) if row >= 0}
+
+
+def _capitalised(word: str, language: str) -> list[str]:
+    dotted = word.replace("i", "\u0130") if language in DOTLESS_I else word
+    return [dotted[:1].upper() + word[1:], word.title(), dotted.upper()]
 
 
 def _normalizer(rule: TokenRule, folds_case: bool) -> Any:
@@ -52,9 +57,10 @@ def _normalizer(rule: TokenRule, folds_case: bool) -> Any:
     from tokenizers import Regex
     from tokenizers.normalizers import NFC, Lowercase, Replace, Sequence
 
+    steps: list[Any] = []
     if rule.is_pattern:  # it has to see the apostrophes as they were written
         steps = [Replace(Regex(f"[{INVISIBLE}]"), ""), NFC()]
-    else:
+    elif rule.tokens == WORDS:
         steps = [Replace(variant, usual) for variant, usual in REPLACEMENTS.items()]
         last_non_joiner = Regex(r"(?<=[\p{L}\p{M}])\x{200c}+(?![\p{L}\p{N}\p{M}])")
         steps += [Replace(last_non_joiner, ""), Replace(Regex(r"(?<=[^\s`])`(?=\w)"), "'"), NFC()]
