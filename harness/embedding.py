@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Array = NDArray[Any]
-Query = str | Array | Iterable[str | Array | tuple[str | Array, float]]  # several are added, by any weights
+Word = str | int  # an integer, such as a graph's node, is the word that spells it
+Query = Word | Array | Iterable[Word | Array | tuple[Word | Array, float]]  # a sum, with any weights
 Neighbours = list[tuple[str, float]]
 
 
@@ -212,9 +213,9 @@ class Embedding:
         """Whether it has a row of its own. N-grams give vectors to further words."""
         from .queries.lookup import row_of
 
-        return isinstance(word, str) and row_of(self, word) >= 0
+        return row_of(self, word) >= 0
 
-    def __getitem__(self, words: str | Iterable[str]) -> Array:
+    def __getitem__(self, words: Word | Iterable[Word]) -> Array:
         """A word's vector, or a row for each of several. One that has none raises `KeyError`."""
         from .queries.lookup import look_up
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..embedding import Array, Embedding
+from ..embedding import Array, Embedding, Word
 from ..errors import InputError
-from ..tokens.rule import SPACES
+from ..tokens.spelling import spelled_out
 
 SEARCHED_WORDS = 100_000  # for near spellings, which takes about half a second
 
@@ -32,19 +32,19 @@ class UnknownWord(InputError, KeyError):
         return UnknownWord, (self.word, self.near_spellings())
 
 
-def row_of(embedding: Embedding, word: str) -> int:
-    """Spellings are told apart as they were in its corpus, so `a1` does not find the id `A1`. Else -1."""
-    if embedding.rule.tokens == SPACES:
-        return embedding.words.exact.get(word, -1)
-    if embedding.rule.keep_case:
-        return embedding.words.row_in_its_case(word)
-    return embedding.words.row(word)
-
-
-def vector_of(embedding: Embedding, word: str) -> Array:
-    """The word's own vector, or else the one that its n-grams or pieces give it."""
+def row_of(embedding: Embedding, word: object) -> int:
+    """Its row, or -1. Case counts where it did in the corpus, so `a1` does not find the id `A1`."""
+    word = spelled_out(word)
     if not isinstance(word, str):
-        raise TypeError(f"a word is a string, not {word!r}. For an id use str(); for a row, .vectors[row]")
+        return -1
+    return embedding.words.row(word) if embedding.rule.folds_case else embedding.words.row_in_its_case(word)
+
+
+def vector_of(embedding: Embedding, word: object) -> Array:
+    """The word's own vector, or else the one that its n-grams or pieces give it."""
+    word = spelled_out(word)
+    if not isinstance(word, str):
+        raise TypeError(f"a word is a string or an integer, not {word!r}. For rows, index .vectors")
     if (row := row_of(embedding, word)) >= 0:
         return embedding.vectors[row]
     if (embedding.subwords or embedding.tokenizer) and (composed := embedding.vectors_of([word])[0]).any():
@@ -52,7 +52,7 @@ def vector_of(embedding: Embedding, word: str) -> Array:
     raise UnknownWord(word, embedding.words)
 
 
-def look_up(embedding: Embedding, words: str | Iterable[str]) -> Array:
+def look_up(embedding: Embedding, words: Word | Iterable[Word]) -> Array:
     """A word's vector, or a row for each of several words."""
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
         return vector_of(embedding, words)

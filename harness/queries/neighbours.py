@@ -13,6 +13,7 @@ from .lookup import row_of, vector_of
 
 QUERIES_AT_ONCE = 256
 BLOCK_CELLS = 1 << 20  # cosines held at a time
+FLOATS, NUMBERS = "f", "fiu"  # kinds of numpy's types
 
 
 class Target(NamedTuple):
@@ -31,7 +32,7 @@ def most_similar_each(
     embedding: Embedding, queries: Iterable[Query], topn: int, among: int | None
 ) -> list[Neighbours]:
     _check_counts(topn, among)
-    if isinstance(queries, str) or _is_vector(queries):
+    if isinstance(queries, str) or not isinstance(queries, Iterable) or _is_vector(queries, FLOATS):
         raise InputError("most_similar_each takes a list of queries. For one query, use most_similar")
     listed = list(queries)
     answers = []
@@ -68,7 +69,7 @@ def _target(embedding: Embedding, positive: Query | None, negative: Query | None
             given.add(row_of(embedding, term))
     length = np.linalg.norm(total)
     if not 0 < length < np.inf:
-        named = ", ".join(repr(term) if isinstance(term, str) else "a vector" for term, _ in terms[:5])
+        named = ", ".join("a vector" if _is_vector(term) else repr(term) for term, _ in terms[:5])
         raise InputError(f"the query ({named}) comes to zero or is not finite, so it has no neighbours")
     return Target(total / length, given)
 
@@ -86,14 +87,14 @@ def _terms(query: Any, sign: int) -> Iterator[tuple[Any, float]]:
 
 
 def _is_weighted(term: Any, weight: Any) -> bool:
-    return isinstance(weight, Real) and not isinstance(term, Real)
+    return isinstance(weight, Real) and not isinstance(term, float | np.floating)
 
 
-def _is_vector(value: Any) -> bool:
-    """Whole numbers are not taken for one, since they are more likely ids."""
+def _is_vector(value: Any, kinds: str = NUMBERS) -> bool:
+    """An array of numbers, or a list of floats. A list of integers holds ids."""
     if isinstance(value, list | tuple):
         return bool(value) and all(isinstance(each, float | np.floating) for each in value)
-    return getattr(value, "ndim", 0) == 1 and np.asarray(value).dtype.kind == "f"
+    return getattr(value, "ndim", 0) == 1 and np.asarray(value).dtype.kind in kinds
 
 
 def _answer(

@@ -36,7 +36,7 @@ def write(embedding: Embedding, path: Path) -> None:
 def layout_of(text: str) -> Layout | None:
     """If the text starts with our header, as we wrote it or as a spreadsheet saved it again."""
     header = re.match(r'"?word"?(?P<separator>[,;\t])(?P<names>"?d0[^\r\n]*)', text)
-    if not header:
+    if not header or text[header.end() :].lstrip("\r\n").startswith(header["separator"]):  # or no words
         return None
     names = next(csv.reader([header["names"]], delimiter=header["separator"]))
     if not are_column_names(names):

@@ -28,14 +28,14 @@ def with_ngrams(embedding):
 
 def test_it_is_a_collection_of_words(embedding):
     assert len(embedding) == 4 and list(embedding) == ["music", "new_york", "SKU-7/3", "silence"]
-    assert "SKU-7/3" in embedding and "noise" not in embedding and 0 not in embedding
+    assert "SKU-7/3" in embedding and "noise" not in embedding and None not in embedding
     assert np.array_equal(embedding["SKU-7/3"], embedding.vectors[2])
     assert np.array_equal(embedding[["silence", "music"]], embedding.vectors[[3, 0]])
     assert embedding[[]].shape == (0, 3)
     with pytest.raises(ValueError, match="read-only"):
         embedding["music"][0] = 1
     with pytest.raises(TypeError, match="a word is a string"):
-        embedding[0]
+        embedding[:2]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_it_is_a_collection_of_words(embedding):
     [
         (TokenRule(), ["music", "Music", "new york"]),
         (TokenRule(keep_case=True), ["music", "new york"]),
-        (TokenRule("spaces"), ["music"]),
+        (TokenRule("given"), ["music"]),
     ],
 )
 def test_spellings_are_told_apart_as_in_the_corpus(embedding, rule, found):

@@ -59,6 +59,14 @@ def test_a_matrix_is_a_query_a_row_and_a_list_of_floats_is_a_vector():
     assert_same(OURS.most_similar(np.array(WORDS[:2])), THEIRS.most_similar(WORDS[:2]))
 
 
+def test_an_integer_is_the_word_that_spells_it():
+    nodes = Embedding(map(str, range(300, 0, -1)), VECTORS)
+    assert nodes.most_similar([300, (7, -2)]) == nodes.most_similar(["300", ("7", -2)])
+    assert nodes.most_similar_each(np.array([300, 7])) == nodes.most_similar_each(["300", "7"])
+    assert nodes.most_similar(np.ones(12, int)) == nodes.most_similar(np.ones(12))
+    assert np.array_equal(nodes[300], VECTORS[0]) and 300 in nodes and 0 not in nodes
+
+
 def test_zero_vectors_are_no_answers_and_ties_go_by_frequency():
     embedding = Embedding(["a", "zero", "b", "c"], [[1, 0], [0, 0], [-1, 0], [-2, 0]])
     assert embedding.most_similar("a") == [("b", -1), ("c", -1)]
@@ -77,7 +85,7 @@ def test_zero_vectors_are_no_answers_and_ties_go_by_frequency():
         (lambda: OURS.most_similar(np.full(12, np.nan)), InputError, "not finite"),
         (lambda: OURS.most_similar("w1", negative="w1"), InputError, "zero"),
         (lambda: OURS.most_similar("w1", positive="w2"), TypeError, "one of them"),
-        (lambda: OURS.most_similar(7), TypeError, "string"),
+        (lambda: OURS.most_similar(0.7), TypeError, "string"),
         (lambda: OURS.most_similar_each("w1"), InputError, "list of queries"),
         (lambda: OURS.most_similar_each(["w1", "w1000"]), KeyError, "'w1000'.*'w100'"),
     ],

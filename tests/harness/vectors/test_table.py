@@ -22,7 +22,7 @@ LABELS = {Pole(0, 1): Concept('=bird, "big"', ("NA",)), Pole(2, -1): Concept("1 
 @pytest.mark.parametrize("name", ["a.csv", "a.CSV.gz"])
 def test_all_comes_back_exactly(noise, tmp_path, monkeypatch, name):
     monkeypatch.setattr(table, "ROWS_AT_ONCE", 6)
-    embedding = replace(noise([*FORMULAS, *PLAIN, "café"], 3), labels=LABELS, rule=TokenRule("spaces"))
+    embedding = replace(noise([*FORMULAS, *PLAIN, "café"], 3), labels=LABELS, rule=TokenRule("given"))
     embedding.save(tmp_path / name)
     back = harness.load(tmp_path / name)
     assert (back.words, back.labels, back.rule) == (embedding.words, LABELS, embedding.rule)
