@@ -54,6 +54,8 @@ def test_the_mark_is_removed_from_our_table_saved_again_but_not_from_others(nois
         rows = [";".join(row).replace(".", ",") + "\r\n" for row in csv.reader(file)]
     assert harness.load(write("again.csv", "".join(rows))).words == ["=sum", "cat"]
     assert harness.load(write("other.csv", "".join(["word;x;y\n", *rows[1:]]))).words == ["'=sum", "cat"]
+    with pytest.raises(harness.InputError, match="no words"):
+        harness.load(write("empty.csv", "word,d0,d1\n,0.1,0.2\n,0.3,0.4\n"))
 
 
 @given(st.text("'=- \ta", max_size=4))
