@@ -14,6 +14,7 @@ EFFORT = {
     "parsimax": "sweeps",
     "ica": "iterations",
     "spine": "steps",
+    "sae": "steps",
     "sov": "passes",
     "word2sense": "iterations",
     "glove": "epochs",

@@ -7,6 +7,7 @@ from .trainers.oiwe import Oiwe
 from .trainers.word2sense import Word2Sense
 from .trainers.word2vec import Word2Vec
 from .transforms.binary import Binary, BinaryPpa
+from .transforms.cluster_rotation import ClusterRotation
 from .transforms.concept_rotation import ConceptRotation
 from .transforms.debias import HardDebias, Normalize, StrongDebias
 from .transforms.drop import Drop, DropGender
@@ -15,6 +16,7 @@ from .transforms.leace import Leace
 from .transforms.parsimax import Parsimax
 from .transforms.polar import Polar
 from .transforms.ppa import Ppa
+from .transforms.sae import Sae
 from .transforms.sov import Sov
 from .transforms.spine import Spine
 
@@ -38,10 +40,12 @@ METHODS = [
     Pretrained,
     # Transforms for interpretability
     ConceptRotation,
+    ClusterRotation,
     Polar,
     Sov,
     Parsimax,
     Spine,
+    Sae,
     Ica,
     # For quality and size
     Ppa,

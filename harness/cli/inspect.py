@@ -80,6 +80,7 @@ def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:
             label.lower().split(".n.")[0],
             label.lower().rsplit(" ", 1)[0],
             label.lower().split(" (")[0],
+            *label.lower().split("/"),  # a pole that is named by its top words
         )
 
     labels = reader.embedding.labels

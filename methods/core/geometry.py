@@ -13,18 +13,20 @@ LEAST_CORRELATION = 0.9  # with what a dimension was, for it to keep its labels
 BLOCK = 1 << 14  # rows
 
 
-def covariance(vectors: Array) -> tuple[Array, Array]:
+def covariance(vectors: Array, weights: Array | None = None) -> tuple[Array, Array]:
     """The mean, and the covariance about it, summed in float64 a block at a time.
 
     scikit-learn's PCA either sums in float32, too coarse to tell that an axis is empty, or needs a float64
     copy of the whole matrix. See benchmarks/pca.py.
     """
-    mean = vectors.mean(axis=0, dtype=np.float64)
+    shares = np.full(len(vectors), 1 / len(vectors)) if weights is None else weights / weights.sum(dtype=float)
+    mean = np.einsum("i,ij->j", shares, vectors)
     total = np.zeros((vectors.shape[1], vectors.shape[1]))
     for start in range(0, len(vectors), BLOCK):
         block = vectors[start : start + BLOCK] - mean
+        block *= np.sqrt(shares[start : start + BLOCK, None])
         total += block.T @ block
-    return mean.astype(np.float32), total / len(vectors)
+    return mean.astype(np.float32), total
 
 
 def principal_axes(vectors: Array, count: int) -> tuple[Array, Array]:

@@ -18,11 +18,14 @@ from harness.lexicons.concepts import Lexicon
 from harness.method import Context, EmbeddingSchema, Range, Transform
 from harness.task import FREQUENT
 
+from ..core.clusters import CLUSTERED_WORDS, as_points, mean_of_nearest, pair_opposed, towards_clusters
 from ..core.geometry import nearest_orthogonal
 from ..core.teaching import GENDER, TaughtConcepts, on_dimensions, split_opposites, with_gender
 
 OPPOSITES_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
-CLUSTERED_WORDS = 10_000
+CORE = 20  # words
+SHARPENING_STEPS = 2
+EQUALLY_COMMON = 100  # about so many of the most frequent words count as equally frequent
 
 
 class ConceptRotation(TaughtConcepts, Transform):
@@ -30,11 +33,13 @@ class ConceptRotation(TaughtConcepts, Transform):
 
     name = "concept-rotation"
     citation = "This project"
-    version = 2
-    space = {"emphasis": Range(0.0, 0.6)}
+    version = 3
+    space = {"emphasis": Range(0.0, 0.6), "sharpness": Range(0.0, 3.0)}
 
     emphasis: float = Field(0.25, ge=0, le=1)
     """A row's length is its chance of being a concept word, to this power. 0 gives rows of one length."""
+    sharpness: float = Field(1.0, ge=0)
+    """How much the frequent words nearest to a concept count in its direction, beside its own words."""
     gender: bool = False
     """Set dimension 0 aside for gender, so that drop-gender can follow."""
 
@@ -55,19 +60,36 @@ class ConceptRotation(TaughtConcepts, Transform):
         lexicon, taught = self.taught_rows(embedding, context)
         units = embedding.unit()
         members = np.unique(np.concatenate(list(taught.values())))
-        rotation, poles = towards_concepts(lexicon, concept_directions(units, taught, members), embedding.dim)
+        # Held-out words take no part in any fit.
+        rows = embedding.known(self.teachable_words(embedding.words[:FREQUENT]))
+        frequent = units[rows[:CLUSTERED_WORDS]]
 
-        # Held-out words take no part in what follows.
-        rows = np.flatnonzero([concepts.may_teach(word, self.holdout) for word in embedding.words[:FREQUENT]])
+        typical = units[members if len(taught) > embedding.dim else rows].mean(axis=0)
+        directions = {name: concept_direction(units[own] - typical) for name, own in taught.items()}
+        directions |= self.sharpened(lexicon, directions, as_points(frequent))
+        rotation, poles = towards_concepts(lexicon, directions, embedding.dim)
+
         taken_dims = len({pole.dim for pole in poles})
         free = rotation[:, taken_dims:]
-        rotation[:, taken_dims:] = free @ towards_clusters(units[rows[:CLUSTERED_WORDS]] @ free, context.seed)
+        rotation[:, taken_dims:] = free @ towards_clusters(as_points(frequent @ free))
 
-        vectors = units @ rotation
-        lengths = self.lengths(units, rows, members)
-        vectors *= (lengths * embedding.norms.mean() / lengths.mean())[:, None]
-        labels = self.teachable(lexicon, poles, context)
-        return embedding.with_vectors(vectors).after_teaching(labels, bool(self.holdout))
+        lengths = self.lengths(units, rows, members, embedding.counted)
+        rotated = embedding.mapped(rotation).with_lengths(lengths * embedding.norms.mean() / lengths.mean())
+        return rotated.after_teaching(self.teachable(lexicon, poles, context), bool(self.holdout))
+
+    def sharpened(self, lexicon: Lexicon, directions: dict[str, Array], points: Array) -> dict[str, Array]:
+        """Each concept's direction, drawn towards the words that lie furthest along it.
+
+        Opposites are left out, since what they have in common is not what their dimension is for.
+        """
+        _, names = split_opposites(lexicon)
+        if not names:
+            return {}
+        own = sharp = np.array([directions[name] for name in names])
+        count = min(CORE, max(len(points) // (2 * points.shape[1]), 1))
+        for _ in range(SHARPENING_STEPS):
+            sharp = unit_rows(own + self.sharpness * unit_rows(mean_of_nearest(points, sharp, count)))
+        return dict(zip(names, sharp, strict=True))
 
     def taught_rows(self, embedding: Embedding, context: Context) -> tuple[Lexicon, dict[str, Array]]:
         """The concepts that have words to teach, and the rows of those words."""
@@ -84,10 +106,10 @@ class ConceptRotation(TaughtConcepts, Transform):
         lexicon.groups = {name: lexicon.groups[name] for name in taught}
         return lexicon, taught
 
-    def lengths(self, units: Array, rows: Array, members: Array) -> Array:
+    def lengths(self, units: Array, rows: Array, members: Array, counted: bool) -> Array:
         """Names and stray tokens crowd a pole's top words, so rows unlike the taught ones are shortened.
 
-        A length follows from the vector alone, by one rule for taught words and all others.
+        A length follows from the vector and the word's frequency, by one rule for taught words and others.
         """
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
@@ -95,16 +117,20 @@ class ConceptRotation(TaughtConcepts, Transform):
         is_member = np.isin(rows, members)
         if not self.emphasis or is_member.all() or not is_member.any():
             return np.ones(len(units), np.float32)
+        features = units
+        if counted:
+            rarity = np.log(np.arange(len(units), dtype=np.float32) + EQUALLY_COMMON)
+            features = np.column_stack([units, (rarity - rarity[rows].mean()) / 3])  # on a like scale
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            chances = LogisticRegression().fit(units[rows], is_member).predict_proba(units)[:, 1]
+            chances = LogisticRegression().fit(features[rows], is_member).predict_proba(features)[:, 1]
         return np.maximum(chances, 1e-6) ** self.emphasis
 
 
-def concept_directions(units: Array, taught: dict[str, Array], members: Array) -> dict[str, Array]:
-    """Each concept's mean direction from the typical concept word, or with few concepts the typical word."""
-    typical = units[members] if len(taught) > units.shape[1] else units[:FREQUENT]
-    centre = typical.mean(axis=0)
-    return {name: unit_rows(unit_rows(units[rows] - centre).mean(axis=0)) for name, rows in taught.items()}
+def concept_direction(offsets: Array) -> Array:
+    """The mean direction of a concept's words. One that is listed for a rare sense of it counts less."""
+    units = unit_rows(offsets)
+    agreement = np.maximum(units @ units.mean(axis=0), 0)
+    return unit_rows(agreement**2 @ units)
 
 
 def towards_concepts(
@@ -119,37 +145,3 @@ def towards_concepts(
         weight = OPPOSITES_WEIGHT if dim < len(opposites) else 1
         targets[:, dim] += sign * directions[name] * weight
     return nearest_orthogonal(targets).astype(np.float32), poles
-
-
-def towards_clusters(points: Array, seed: int) -> Array:
-    """A rotation that points each pole at a cluster of `points`, for dimensions that no concept took."""
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
-    dims = points.shape[1]
-    if not 0 < 2 * dims < len(points):
-        return np.eye(dims)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        clusters = KMeans(2 * dims, max_iter=10, random_state=seed)
-        centres = clusters.fit(points - points.mean(axis=0)).cluster_centers_
-    directions = {str(index): direction for index, direction in enumerate(unit_rows(centres))}
-    targets = [directions[one] - directions[other] for one, other in pair_opposed(directions, dims)]
-    return nearest_orthogonal(np.array(targets).T)
-
-
-def pair_opposed(directions: dict[str, Array], dims: int) -> list[tuple[str, ...]]:
-    """As few pairs as make them fit, the most opposed first."""
-    names = list(directions)
-    pairs_needed = len(names) - dims
-    unpaired = [True] * len(names)
-    pairs: list[tuple[str, ...]] = []
-    if pairs_needed > 0:
-        matrix = np.array(list(directions.values()))
-        first, second = np.triu_indices(len(names), 1)
-        order = np.argsort((matrix @ matrix.T)[first, second], kind="stable")
-        for a, b in zip(first[order].tolist(), second[order].tolist(), strict=True):
-            if unpaired[a] and unpaired[b] and len(pairs) < pairs_needed:
-                unpaired[a] = unpaired[b] = False
-                # Larger concepts come first. Alternating keeps them from all going to positive poles.
-                pairs.append((names[a], names[b]) if len(pairs) % 2 else (names[b], names[a]))
-    return pairs + [(name,) for name, alone in zip(names, unpaired, strict=True) if alone]
