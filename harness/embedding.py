@@ -201,7 +201,8 @@ class Embedding:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the vectors but nothing cached. A copy shares them, since they are read-only."""
         state = {each.name: getattr(self, each.name) for each in fields(self)}
-        return partial(type(self), **state | {"words": list(self.words)}), ()
+        state["words"] = list(self.words)
+        return partial(type(self), **state), ()
 
     def __len__(self) -> int:
         return len(self.words)
