@@ -15,7 +15,9 @@ def apparent_language(words: Sequence[str], rule: TokenRule) -> str:
     if rule.language:
         return rule.language
     sample = [word.lower() for word in words[:SAMPLE_WORDS]]
-    if len(sample) < FEWEST_WORDS or len(COMMON_ENGLISH.intersection(sample[:200])) >= 4:
+    # BERT's vocabulary, which static models share, starts with hundreds of single characters.
+    longer = [word.lower() for word in words[: 2 * SAMPLE_WORDS] if len(word) > 1]
+    if len(sample) < FEWEST_WORDS or len(COMMON_ENGLISH.intersection(longer[:200])) >= 4:
         return ENGLISH  # which spares the second that the model takes to load
     import py3langid
 

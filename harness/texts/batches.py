@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import groupby, islice
+from numbers import Integral
 from typing import Any
 
 from ..errors import InputError
@@ -32,9 +33,15 @@ def _tokens(text: Any, place: int) -> list[str]:
     try:
         "".join(tokens)  # the quickest check that all are strings
     except TypeError:
-        token = next(token for token in tokens if not isinstance(token, str))
-        raise InputError(f"texts[{place}] holds {_described(token)}, but tokens are strings") from None
+        return [_spelled(token, place) for token in tokens]
     return tokens
+
+
+def _spelled(token: Any, place: int) -> str:
+    """A graph's nodes are often integers, and are known by their digits."""
+    if isinstance(token, bool) or not isinstance(token, str | Integral):
+        raise InputError(f"texts[{place}] holds {_described(token)}, but a token is a string or an integer")
+    return str(token)
 
 
 def _is_ordered(items: Any) -> bool:

@@ -47,6 +47,11 @@ def test_texts_come_in_any_ordered_collection(texts):
     assert np.allclose(found[[0, 2]], [vectors[:3].mean(axis=0), vectors[[0, 5]].mean(axis=0)], atol=1e-6)
 
 
+def test_integer_tokens_stand_for_their_digits():
+    nodes = Embedding(["7", "12"], np.eye(2))
+    assert nodes.encode([[7, "12"], np.array([12, 12, 3])]).tolist() == [[0.5, 0.5], [0, 1]]
+
+
 @pytest.mark.parametrize("texts", [[], [""], [[]], ["?!", " "]])
 def test_texts_without_words_keep_the_shape(texts):
     assert np.array_equal(EMBEDDING.encode(texts), np.zeros((len(texts), 5)))

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 import harness
 from harness import InputError
+from harness.corpus.language import apparent_language
 from harness.embedding import Concept, Embedding, Pole, unit_rows
 from harness.io import outputs
 from harness.texts import encode
@@ -97,6 +98,11 @@ def test_a_sentence_transformers_model_averages_every_token(tmp_path, write, inn
         harness.load(f"hf:{tmp_path}")
 
 
+def test_a_vocabulary_that_starts_with_single_characters_can_look_english():
+    characters = [chr(code) for code in range(0x4E00, 0x4E00 + 800)]
+    assert apparent_language([*characters, "the", "and", "that", "with"], TokenRule()) == "en"
+
+
 def test_pieces_make_words_and_count_as_known(folder):
     embedding = harness.load(folder)
     assert embedding.words == ["the", "cat", "sat", HINDI]
@@ -143,7 +149,8 @@ def test_a_damaged_model_is_refused_with_its_file(folder, file, content, message
 
 
 PROSE = (
-    f"The cat's New_York new york_city U.S. e-mail 3.5 (a+b) café cafe\u0301 \ufb01ne govern\u00adment {HINDI} "
+    f"The cat's New_York new york_city U.S. e-mail 3.5 (a+b) café cafe\u0301 \ufb01ne govern\u00adment "
+    f"{HINDI} "
     "м’ясо м'ясо ΟΔΟΣ οδος ILIK ılık ilik ng'ombe col·legi 北京 \u0645\u06cc\u200c\u0631\u0648\u0645\u200c"
 )
 OUTSIDE = ["U.S.", "U.S", "U.S.A.", "e-mail", "(a+b)", ".", "The", "New_York", "cat's", "ILIK", "York", "new"]
