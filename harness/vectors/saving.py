@@ -9,6 +9,7 @@ import numpy as np
 from ..embedding import Embedding
 from ..errors import InputError
 from ..io import cache, outputs
+from ..runtime.terminal import say
 from . import model_folder, native, sidecars
 from .huggingface import WEIGHTS
 
@@ -70,6 +71,8 @@ def save(embedding: Embedding, path: str | Path) -> None:
         sidecars.write(embedding, path)
         return
     kind = format_of(path)
+    if embedding.tokenizer and kind != ".emb":
+        say(f"{path}: this format holds only the whole words. A folder or .emb keeps the tokenizer too")
     with cache.atomic(path) as draft:
         if kind == ".emb":
             native.write(embedding, draft)
