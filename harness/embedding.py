@@ -206,7 +206,7 @@ class Embedding:
         elif self.tokenizer and len(unseen):
             from .texts import piece_means
 
-            vectors[unseen] = piece_means(self, [words[at] for at in unseen])
+            vectors[unseen] = piece_means(self, [words[at] for at in unseen.tolist()])
         return vectors
 
     def _spelled(self, word: str) -> str:
@@ -257,7 +257,7 @@ class Embedding:
         live = self.norms > 0
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
         subwords = self.subwords and self.subwords.scaled(np.median(factors[live]))
-        tokenizer = self.tokenizer and self.tokenizer.scaled(np.median(factors[live]))
+        tokenizer = self.tokenizer and self.tokenizer.scaled(float(np.median(factors[live])))
         scaled = self.with_vectors(self.vectors * factors[:, None], self.labels)
         return replace(scaled, subwords=subwords, tokenizer=tokenizer)
 

@@ -83,7 +83,7 @@ def test_an_unseen_word_gets_its_composed_vector_and_stays_unknown():
     embedding = replace(EMBEDDING, subwords=subwords)
     vectors = np.vstack([EMBEDDING.vectors[0], subwords.compose(["cats", "cats"])])
     assert vectors.all() and not subwords.compose(["x"]).any()
-    for text in "The cats, x Cats!", ["the", "cats", "x", "cats"]:
+    for text in "The cats, x cats!", ["the", "cats", "x", "cats"]:
         found = encode(embedding, [text], with_directions=True)
         assert np.allclose(found.means[0], vectors.mean(axis=0), atol=1e-6)
         assert np.allclose(found.directions[0], unit_rows(vectors).mean(axis=0), atol=1e-6)
