@@ -299,7 +299,7 @@ class Embedding:
         elif self.tokenizer and len(unseen):
             from .texts import piece_means
 
-            vectors[unseen] = piece_means(self, [words[at] for at in unseen])
+            vectors[unseen] = piece_means(self, [words[at] for at in unseen.tolist()])
         return vectors
 
     def spelled(self, word: str) -> str:

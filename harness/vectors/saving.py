@@ -7,6 +7,7 @@ from pathlib import Path
 from ..embedding import Embedding
 from ..errors import InputError
 from ..io import cache, outputs
+from ..runtime.terminal import say
 from . import model_folder, native, sidecars, table
 from .huggingface import WEIGHTS
 
@@ -68,6 +69,8 @@ def save(embedding: Embedding, path: str | Path) -> None:
         sidecars.write(embedding, path)
         return
     kind = format_of(path)
+    if embedding.tokenizer and kind != ".emb":
+        say(f"{path}: this format holds only the whole words. A folder or .emb keeps the tokenizer too")
     with cache.atomic(path) as draft:
         if kind == ".emb":
             native.write(embedding, draft)
