@@ -65,10 +65,15 @@ def tune(
         check_target(Path(save).expanduser(), plan.input_files())
     study = tuning.search(plan, trials, budget, pareto, options)
     where: Options = {"out": options.get("out"), "scheduler": options.get("scheduler")}
-    for config, target in (study.config, save), (study.front_config, None):
-        if config:
-            tuned = make_plan("all", "all", where | {"config": config}, known=plan.own_methods)
-            study.report = _carry_out(tuned, target, where)
+
+    def run_config(config: Path, save: str | Path | None = None) -> Report:
+        rows = make_plan("all", "all", where | {"config": config}, known=plan.own_methods)
+        return _carry_out(rows, save, where)
+
+    if study.config:
+        study.report = run_config(study.config, save)
+    if study.front_config:
+        study.report = run_config(study.front_config)
     return study
 
 
