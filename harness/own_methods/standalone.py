@@ -38,7 +38,7 @@ def standalone_source(kind: type[Method]) -> str:
 
 def functions_of(kind: type) -> list[FunctionType]:
     """Those that its own body defines."""
-    members = [getattr(each, "fget", getattr(each, "func", each)) for each in vars(kind).values()]
+    members = [each.fget if isinstance(each, property) else each for each in vars(kind).values()]
     members = [inspect.unwrap(each) for each in members if inspect.isroutine(each)]
     return [each for each in members if isinstance(each, FunctionType) and is_users(each)]
 

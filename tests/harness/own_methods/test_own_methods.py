@@ -11,6 +11,7 @@ from harness import HarnessError, InputError
 from harness.cli.app import app
 from harness.method import Transform
 from harness.pipeline import chains, cluster
+from harness.pipeline.config import NAMED
 from harness.pipeline.plan import make_plan
 
 CUT = """\
@@ -139,7 +140,8 @@ def test_a_class_is_known_by_all_that_it_reads(lee, capsys):
 def test_a_config_or_a_baseline_runs_no_file_unless_allowed(cut, write, tmp_path, monkeypatch):
     cut(f"open({str(tmp_path / 'ran')!r}, 'w')\n{CUT}")
     config = write("C++, too/theirs.toml", "methods = ['Mine.py:Cut']")
-    baseline = write("theirs.json", json.dumps({"format": 2, "method": ["./ran.py:Cut"], "scores": []}))
+    recorded = json.loads((NAMED / "ci-baseline.json").read_text())
+    baseline = write("theirs.json", json.dumps(recorded | {"method": ["C++, too/Mine.py:Cut"]}))
     make_plan("word2vec", "none", {"config": config})
     with pytest.raises(InputError, match="HARNESS_ALLOW_CODE"):
         make_plan(None, "none", {"config": config})

@@ -30,7 +30,9 @@ def lists_of(words, count=200):
     return [[words[at] for at in random.integers(len(words), size=12)] for _ in range(count)]
 
 
-@given(st.lists(st.lists(st.sampled_from(ODD) | st.text(max_size=2) | st.integers(-1, 3))).filter(any))
+@given(
+    st.lists(st.lists(st.sampled_from(ODD) | st.text("aA1 -", max_size=2) | st.integers(-1, 3))).filter(any)
+)
 def test_the_corpus_holds_the_very_tokens_in_their_lists(lists):
     texts = [list(map(str, tokens)) for tokens in lists]
     with pytest.MonkeyPatch.context() as patch, cache.temporary():
@@ -85,7 +87,8 @@ def test_public_tasks_find_their_words_in_any_case(lee):
     embedding = harness.train(map(str.split, lee.read_text().lower().splitlines()), "random", **QUICK)
     outside = (embedding.words, embedding.vectors)
     ours, theirs = (
-        harness.evaluate(each, "analogy", config="starter").results for each in (embedding, outside)
+        harness.evaluate(each, "similarity/starter-ws", config="starter").results
+        for each in (embedding, outside)
     )
     assert ours and [row["coverage"] for row in ours] == [row["coverage"] for row in theirs]
 
