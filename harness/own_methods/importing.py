@@ -14,6 +14,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from ..errors import InputError
 from ..io import cache
 from ..io.source_code import Sources, checksum_of, is_library, package_of
 
@@ -28,6 +29,8 @@ _lock = threading.RLock()  # a worker's jobs run on threads
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         _, source = _waiting.pop(fullname)
+        if b"\0" in source:  # Python's own error would name no file
+            raise InputError(f"{self.path}: this is not Python's text. If it is UTF-16, save it as UTF-8")
         linecache.cache.pop(self.path, None)  # or tracebacks would show the lines from before an edit
         return compile(source, self.path, "exec", dont_inherit=True)
 
