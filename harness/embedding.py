@@ -1,6 +1,6 @@
 """The one value that passes from methods to tasks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -343,18 +343,20 @@ class Embedding:
         """Each vector times `matrix`, plus `shift`. N-grams and pieces follow, and zero vectors stay zero."""
         vectors = self.vectors @ matrix.astype(np.float32) + np.asarray(shift, np.float32)
         vectors[self.norms == 0] = 0
-        subwords = self.subwords and self.subwords.mapped(matrix, shift)
-        tokenizer = self.tokenizer and self.tokenizer.mapped(matrix, shift)
-        return replace(self.with_vectors(vectors, labels), subwords=subwords, tokenizer=tokenizer)
+        moved = self.with_vectors(vectors, labels)
+        return moved.with_parts_of(self, lambda parts: parts.mapped(matrix, shift))
 
     def with_lengths(self, lengths: Array | float) -> "Embedding":
         """The same directions and labels. An unseen word's length changes as the median word's does."""
         live = self.norms > 0
         factors = np.where(live, lengths / np.where(live, self.norms, 1), 0).astype(np.float32)
-        subwords = self.subwords and self.subwords.scaled(float(np.median(factors[live])))
-        tokenizer = self.tokenizer and self.tokenizer.scaled(float(np.median(factors[live])))
         scaled = self.with_vectors(self.vectors * factors[:, None], self.labels)
-        return replace(scaled, subwords=subwords, tokenizer=tokenizer)
+        return scaled.with_parts_of(self, lambda parts: parts.scaled(float(np.median(factors[live]))))
+
+    def with_parts_of(self, before: "Embedding", change: Callable[[Any], Any]) -> "Embedding":
+        """With the n-grams and the tokenizer's pieces of `before`, changed as its words were."""
+        subwords = before.subwords and change(before.subwords)
+        return replace(self, subwords=subwords, tokenizer=before.tokenizer and change(before.tokenizer))
 
     def with_subwords(self, subwords: Subwords | None) -> "Embedding":
         return replace(self, subwords=subwords)

@@ -134,6 +134,8 @@ def transform(step: Transform, given: Embedding, context: Context) -> Embedding:
     embedding = _checked(step, step.apply(given, context))
     if table and not embedding.subwords:
         notes = [f"{step.name} drops the character n-grams, so unseen words have no vectors."]
+    if given.tokenizer and not embedding.tokenizer:
+        notes.append(f"{step.name} drops the model's tokenizer, so texts are encoded from whole words alone.")
     context.notes += notes
     return embedding
 

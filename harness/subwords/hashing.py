@@ -32,7 +32,7 @@ def _hashes(text: Array, ends: Array, shortest: int, longest: int) -> tuple[Arra
         for first in range(start, end):
             if _continues_character(text[first]):
                 continue
-            state, characters = FNV_START, 0
+            state, characters = np.int64(FNV_START), 0
             for at in range(first, end):
                 state = ((state ^ np.int64(text[at])) * FNV_PRIME) & 0xFFFFFFFF
                 if at + 1 < end and _continues_character(text[at + 1]):

@@ -51,5 +51,10 @@ class PretrainedTokenizer:
     def mapped(self, matrix: Array, shift: Array | float = 0) -> "PretrainedTokenizer":
         return replace(self, pieces=self.pieces @ matrix.astype(np.float32) + np.asarray(shift, np.float32))
 
+    def normalised(self) -> "PretrainedTokenizer":
+        from ..embedding import unit_rows
+
+        return replace(self, pieces=unit_rows(self.pieces))
+
     def scaled(self, factor: float) -> "PretrainedTokenizer":
         return replace(self, pieces=self.pieces * np.float32(factor))

@@ -25,8 +25,8 @@ class Normalize(Transform):
         return before
 
     def apply(self, embedding: Embedding, context: Context) -> Embedding:
-        subwords = embedding.subwords and embedding.subwords.normalised()
-        return embedding.with_vectors(embedding.unit(), embedding.labels).with_subwords(subwords)
+        units = embedding.with_vectors(embedding.unit(), embedding.labels)
+        return units.with_parts_of(embedding, lambda parts: parts.normalised())
 
 
 def after_handing(embedding: Embedding, words: Iterable[str]) -> Embedding:
@@ -48,8 +48,8 @@ def gender_direction(embedding: Embedding, pairs: list[tuple[str, str]]) -> Arra
 def debiased_along(before: Embedding, vectors: Array, direction: Array) -> Embedding:
     """An unseen word is on no list of gendered words, so it loses the direction."""
     projection = np.eye(before.dim) - np.outer(direction, direction)
-    subwords = before.subwords and before.subwords.normalised().mapped(projection).normalised()
-    return debiased(before, vectors).with_subwords(subwords)
+    after = debiased(before, vectors)
+    return after.with_parts_of(before, lambda parts: parts.normalised().mapped(projection).normalised())
 
 
 class StrongDebias(Transform):

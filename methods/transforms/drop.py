@@ -43,8 +43,8 @@ class Drop(Transform):
         }
         vectors = np.delete(embedding.vectors, gone, axis=1)
         selection = np.delete(np.eye(embedding.dim), gone, axis=1)
-        subwords = embedding.subwords and embedding.subwords.mapped(selection)
-        return embedding.with_vectors(vectors, labels).with_subwords(subwords)
+        dropped = embedding.with_vectors(vectors, labels)
+        return dropped.with_parts_of(embedding, lambda parts: parts.mapped(selection))
 
 
 class DropGender(Drop):

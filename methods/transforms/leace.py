@@ -38,5 +38,6 @@ class Leace(Transform):
         amounts = (embedding.vectors - mean) @ detector.astype(np.float32)
         erased = debiased(embedding, embedding.vectors - np.outer(amounts, difference))
         projection = np.eye(embedding.dim) - np.outer(detector, difference)
-        subwords = embedding.subwords and embedding.subwords.mapped(projection, mean @ detector * difference)
-        return after_handing(erased.with_subwords(subwords), [*male, *female])
+        shift = mean @ detector * difference
+        erased = erased.with_parts_of(embedding, lambda parts: parts.mapped(projection, shift))
+        return after_handing(erased, [*male, *female])

@@ -64,11 +64,10 @@ class Polar(Transform):
             positive, negative = embedding.words[first], embedding.words[second]
             labels[Pole(dim, 1)] = Concept(f"{positive} (vs {negative})", (positive,))
             labels[Pole(dim, -1)] = Concept(f"{negative} (vs {positive})", (negative,))
-        subwords = embedding.subwords
-        if subwords:
-            subwords = subwords.normalised().mapped(inverse)
-            subwords = subwords.normalised().mapped(np.diag(1 / spread), -mean / spread)
-        return embedding.with_vectors(vectors, labels).with_subwords(subwords)
+        scaling, shift = np.diag(1 / spread), -mean / spread
+        return embedding.with_vectors(vectors, labels).with_parts_of(
+            embedding, lambda parts: parts.normalised().mapped(inverse).normalised().mapped(scaling, shift)
+        )
 
     def pairs_wanted(self, available: int) -> int:
         if self.size == "small":

@@ -32,5 +32,5 @@ class Ppa(Transform):
         vectors = embedding.vectors - mean
         vectors -= vectors @ axes.T @ axes
         projection = np.eye(embedding.dim) - axes.T @ axes
-        subwords = embedding.subwords and embedding.subwords.mapped(projection, -mean @ projection)
-        return embedding.with_vectors(vectors, surviving_labels(embedding, vectors)).with_subwords(subwords)
+        cleaned = embedding.with_vectors(vectors, surviving_labels(embedding, vectors))
+        return cleaned.with_parts_of(embedding, lambda parts: parts.mapped(projection, -mean @ projection))

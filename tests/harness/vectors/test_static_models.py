@@ -12,11 +12,13 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 import harness
-from harness import InputError
+from harness import InputError, registry
 from harness.corpus.language import apparent_language
 from harness.embedding import Concept, Embedding, Pole, unit_rows
-from harness.io import outputs
+from harness.io import outputs, sources
+from harness.method import Context
 from harness.texts import encode
+from harness.tokens.pretrained import PretrainedTokenizer
 from harness.tokens.rule import TokenRule, tokens_of
 from harness.vectors import check_target, save, target_of
 
@@ -213,3 +215,14 @@ def test_saving_spares_inputs_and_other_files_of_the_same_name(tmp_path, write, 
     with pytest.raises(InputError, match=r"would replace config\.json"):
         save(noise(["a"]), tmp_path)
     assert json.loads(mine.read_text()) == {"mine": True}
+
+
+@pytest.mark.parametrize("name", ["normalize", "ppa", "leace", "strong-debias", "polar"])
+def test_a_transform_moves_a_piece_as_it_moves_an_equal_word(name, noise):
+    lexicons = [
+        sources.fetch(f"bundled:{file}").read_text("utf-8") for file in ("gender.toml", "antonyms.tsv")
+    ]
+    words = noise(list(dict.fromkeys(tokens_of(" ".join(lexicons))))[:1500])
+    before = replace(words, tokenizer=PretrainedTokenizer("", np.arange(0), words.vectors[:20]))
+    after = registry.methods()[name]().apply(before, Context())
+    assert np.allclose(after.tokenizer.pieces, after.vectors[:20], atol=1e-3)
