@@ -11,12 +11,14 @@ from .files import open_bytes
 DEFAULT_OUT = "harness-out"
 DATABASE = "mlflow.db"
 STATE = ".harness"  # in OUT: locks, and what can be derived from MLflow again
-OUT_FOLDERS = ("artifacts", "leaderboard", "tuning", "check", "vocabularies")
+CLASSES = "classes"  # in OUT: the source of methods that were given as classes without a file
+OUT_FOLDERS = ("artifacts", "leaderboard", "tuning", "check", "vocabularies", CLASSES)
 CACHE_ENTRY = re.compile(r"[0-9a-f]{24}(\.draft|\.lock|\.checkpoint)?")
 
 # How the files that we write start: our vectors, their labels and traits, a baseline, and a report.
 OWN_STARTS = (
     rb"harness embedding\n",
+    rb'(\xef\xbb\xbf)?"word","d0[" ]',
     rb"dimension\tpole\tlabel\t",
     rb'\{"comparison": "[\w-]+", "holdout"',
     rb'\{\s*"format": \d+,\s*"method"',
@@ -24,6 +26,7 @@ OWN_STARTS = (
 )
 TEXT_VECTORS = re.compile(rb"\d+ (\d+)\n\S+((?: -?\d+\.\d+(?:e[-+]\d+)?| -?\de[-+]\d+)+)")
 SNIFFED_BYTES = 200
+MODEL_FILES = ("model.safetensors", "tokenizer.json", "config.json")
 
 
 def out_folder(out: str | Path | None) -> Path:
@@ -42,6 +45,8 @@ def check_out(out: str | Path | None, corpus: Collection[Path]) -> None:
 
 def is_output(path: Path) -> bool:
     """Whether this file or folder is a part of a store or a cache, or was written by --save or --update."""
+    if path.name in MODEL_FILES and all(path.with_name(name).exists() for name in MODEL_FILES):
+        return True
     return _belongs_to_store(path) or _belongs_to_cache(path) or (path.is_file() and _starts_like_ours(path))
 
 

@@ -20,7 +20,19 @@ from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
 from ..subwords import Subwords
-from . import affixes, archives, delimited, fasttext, huggingface, kinds, layouts, native, sidecars, word2vec
+from . import (
+    affixes,
+    archives,
+    delimited,
+    fasttext,
+    huggingface,
+    kinds,
+    layouts,
+    native,
+    sidecars,
+    static_models,
+    word2vec,
+)
 
 VERSION = 1  # raising it retires users' stored rows
 COPY_VERSION = 3  # raising it only has each file converted again
@@ -40,6 +52,8 @@ class VectorFile:
     @classmethod
     def find(cls, name: str) -> "VectorFile":
         choices: list[str] = []
+        if os.path.isfile(Path(name).expanduser() / huggingface.WEIGHTS):
+            name = f"hf:{name}"
         if name.startswith("hf:"):
             title, origin, files = name, name, huggingface.fetch(name[3:])
         else:
@@ -74,6 +88,12 @@ def load(path: str | Path) -> Embedding:
     return as_embedding(path)[0]
 
 
+def file_named(name: str) -> Path | None:
+    """The file without any choices after its name, or the weights in a model's folder, if it exists."""
+    path = _split_choices(name)[0]
+    return next(filter(os.path.isfile, [path, path / huggingface.WEIGHTS]), None)
+
+
 def _split_choices(name: str) -> tuple[Path, list[str]]:
     """The file, and what follows it after each #: a member of an archive, a language, or `bare`."""
     parts = name.split("#")
@@ -88,8 +108,11 @@ def _convert(name: str, files: list[Path], choices: list[str], target: Path) -> 
     """Write the vectors in our format, and return notes on what was wrong with them."""
     for file in files:
         kinds.refuse_stand_in(file)
+    if name.startswith("hf:") and static_models.is_static(files[0]):
+        native.write(static_models.read(*files), target)
+        return []
     if name.startswith("hf:"):
-        embedding, notes = _from_rows(*huggingface.read(*files), name)
+        embedding, notes = _from_rows(*huggingface.read(*files[:2]), name)
         native.write(embedding, target)
         return notes
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent, ignore_cleanup_errors=True) as scratch:
