@@ -16,8 +16,8 @@ from ..transforms.subwords import FitSubwords, ShrinksToNgrams
 from .cbow import Cbow
 from .word2vec import SkipGramSettings, Word2Vec
 
-# Skip-gram is to learn topics, from far and rare neighbours. CBOW is to learn roles, from near and common ones.
-CBOW_WINDOW, CBOW_SAMPLE = 0.6, 3.3  # times skip-gram's
+# Skip-gram learns topics, from far and rare neighbours, and CBOW learns roles, from near and common ones.
+CBOW_WINDOW, CBOW_SAMPLE, CBOW_RATE = 0.6, 3.3, 4  # times skip-gram's
 
 
 class Blend(ShrinksToNgrams, SkipGramSettings):
@@ -55,7 +55,7 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
     def _models(self, epochs: int) -> tuple[Word2Vec, Cbow]:
         settings = self.model_dump(include=set(SkipGramSettings.model_fields)) | {"epochs": epochs}
         near = {"window": math.ceil(CBOW_WINDOW * self.window), "sample": min(CBOW_SAMPLE * self.sample, 1)}
-        rate = {"learning_rate": Cbow().learning_rate / Word2Vec().learning_rate * self.learning_rate}
+        rate = {"learning_rate": CBOW_RATE * self.learning_rate}
         return Word2Vec(**settings), Cbow(**(settings | near | rate), positions=True)
 
 

@@ -17,6 +17,8 @@ class FastText(UsesNgrams, Word2Vec):
     citation = "Bojanowski, Grave, Joulin & Mikolov 2017"
     version = 1
 
+    ns_exponent: float = Field(0.5, ge=-5, le=5)
+    """Noise words are drawn by their counts to this power. fastText's is lower than word2vec's."""
     learning_rate: float = Field(0.05, gt=0, le=1e6)
     """At the start."""
 

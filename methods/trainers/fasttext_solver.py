@@ -4,8 +4,11 @@ fastText sums some twenty rows for every pair, and then updates them all. Here t
 composed row for a whole batch, and only then is the change shared out among the word's n-grams.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from harness.embedding import Array, Vocabulary
 from harness.runtime.threads import in_threads
@@ -19,7 +22,10 @@ from ..core.skipgram.fixed_point import LARGEST, to_floats
 from ..core.skipgram.trainer import SkipGram
 from ..core.sparse_product import add_product
 
-CURVATURE = 0.5  # of a pair's loss, along the directions in which words settle fastest
+# The loss is curved as the contexts vary: most along their shared vector, then along some broad topics.
+STEEP_AXES = 32
+SAMPLED_CONTEXTS = 2000
+CURVATURE = 0.7  # of a pair's loss, over the contexts' mean square along that axis
 MOST_GAIN = 1.5  # on an error that many words share. From 2 on, it would grow with every batch
 
 
@@ -43,8 +49,9 @@ class SubwordSkipGram(SkipGram):
         before = self.words.copy()
         loss = super().work(unit)
         np.subtract(self.words, before, out=self._change, dtype=np.float32)
-        self._share_out(self._change, self._settled(unit))
-        in_threads(self._compose, matrices.blocks(len(self.words)), self._threads)
+        with threadpool_limits(1):  # or the threads would change how the products round
+            self._share_out(self.travels / self.units * (1 - (unit + 0.5) / self.units))
+        self._by_blocks(self._compose, len(self.words))
         return loss
 
     def subwords(self, shift: Array) -> Subwords | None:
@@ -53,33 +60,53 @@ class SubwordSkipGram(SkipGram):
             to_floats(self.table, dim), to_floats(self.own, dim).mean(axis=0) + shift
         )
 
-    def _settled(self, unit: int) -> Array:
-        """How much of its error each word made up for in this batch, from 0 to 1."""
-        travels = self.travels / self.units * (1 - (unit + 0.5) / self.units)
-        return -np.expm1(-CURVATURE * travels).astype(np.float32)
+    def _share_out(self, travels: Array) -> None:
+        """As in fastText, each of a word's rows gets all of its change, but for the damping."""
+        axes, squares = self._steep_axes()
+        along_axes = np.empty((len(self.words), axes.shape[1]), np.float32)
 
-    def _share_out(self, change: Array, settled: Array) -> None:
-        """As in fastText, each of a word's rows gets all of its change, but not to correct one error twice.
+        def split(block: slice) -> None:
+            change = self._change[block]
+            self.own[block] += self._share[block, None] * change
+            along_axes[block] = change @ axes
+            change -= along_axes[block] @ axes.T
 
-        There, an n-gram that one word has moved is already in place for the next. Here the words of a batch
-        cannot see each other, so their sum is scaled down to about their mean as they settle.
+        self._by_blocks(split, len(self.words))
+        first, other_steep, flat = (self._damping(travels * CURVATURE * square) for square in squares)
+
+        def add_to_table(block: slice) -> None:
+            owners = self._owners[block]
+            sums = owners @ along_axes
+            sums[:, :1] *= first[block, None]
+            sums[:, 1:] *= other_steep[block, None]
+            self.table[block] += sums @ axes.T
+            add_product(self.table[block], sparse.diags_array(flat[block]) @ owners, self._change)
+
+        self._by_blocks(add_to_table, len(self.table))
+
+    def _steep_axes(self) -> tuple[Array, Array]:
+        """As columns, and the contexts' mean square along the first, the second and the next after all."""
+        shares = self._batches.shares
+        rows = np.random.default_rng(0).choice(len(shares), SAMPLED_CONTEXTS, p=shares)
+        contexts = to_floats(self.contexts[rows], self._batches.dim)
+        squares, ascending = np.linalg.eigh(contexts.T @ contexts / len(rows))
+        axes = np.zeros((self.words.shape[1], min(STEEP_AXES, len(squares))), np.float32)
+        axes[: len(squares)] = ascending[:, ::-1][:, :STEEP_AXES]
+        return axes, squares[::-1].take([0, 1, STEEP_AXES], mode="clip")
+
+    def _damping(self, settling: Array) -> Array:
+        """A factor for each n-gram's summed changes, so that it does not correct one error many times.
+
+        In fastText, an n-gram that one word has moved is in place for the next. The words of a batch cannot
+        see each other, so their sum is scaled down towards their mean as far as they have settled.
         """
-        common = change.sum(axis=0) / settled.sum()  # every n-gram would carry it, and so overshoot
-
-        def update_own(block: slice) -> None:
-            change[block] -= settled[block, None] * common
-            self.own[block] += self._share[block, None] * change[block] + common
-
-        in_threads(update_own, matrices.blocks(len(change)), self._threads)
-        damping = 1 / np.maximum(1, self._owners @ settled / MOST_GAIN)
-        damped = sparse.diags_array(damping) @ self._owners
-
-        def update_table(block: slice) -> None:
-            add_product(self.table[block], damped[block], change)
-
-        in_threads(update_table, matrices.blocks(len(self.table)), self._threads)
+        settled = -np.expm1(-settling).astype(np.float32)  # the share of its error that a word made up for
+        return 1 / np.maximum(1, self._owners @ settled / MOST_GAIN)
 
     def _compose(self, block: slice) -> None:
         rows = self.own[block].copy()
         add_product(rows, self._parts[block], self.table)
         self.words[block] = np.rint(rows).clip(-LARGEST, LARGEST)
+
+    def _by_blocks(self, work: Callable[[slice], None], rows: int) -> None:
+        in_threads(work, matrices.blocks(rows), self._threads)

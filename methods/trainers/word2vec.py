@@ -47,6 +47,10 @@ class SkipGramSettings(Trainer):
         context.notes.append(f"epochs=auto chose {epochs} epochs for {tokens:,} tokens.")
         return epochs
 
+    def starting_loss(self) -> float:
+        """That of the best guess without a context."""
+        return math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
+
     def batches(self, corpus: Corpus, context: Context) -> "Batches":
         from ..core import sampling
         from ..core.batches import Batches
@@ -68,7 +72,18 @@ class SkipGramSettings(Trainer):
         )
 
 
-class Word2Vec(SkipGramSettings):
+class Centred(Trainer):
+    centre: bool = True
+    """Subtract the mean vector after training, which the papers do not. It otherwise raises every cosine."""
+
+    def mean_to_remove(self, vectors: Array, context: Context) -> Array:
+        if not self.centre or len(vectors) == 1:
+            return np.zeros(self.dim, np.float32)
+        context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
+        return vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+
+
+class Word2Vec(Centred, SkipGramSettings):
     """Skip-gram with negative sampling, centred afterwards."""
 
     name = "word2vec"
@@ -76,9 +91,6 @@ class Word2Vec(SkipGramSettings):
     version = 2
     same_on_any_threads = True
     space = {"learning_rate": Range(0.01, 0.1, log=True), "window": Range(2, 12)}
-
-    centre: bool = True
-    """Subtract the mean vector after training, which the papers do not. It otherwise raises every cosine."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         words = Vocabulary(corpus.words(self.min_count))
@@ -107,18 +119,11 @@ class Word2Vec(SkipGramSettings):
             self._report_limit(context)
         return fixed_point.to_floats(run.words, self.dim)
 
-    def mean_to_remove(self, vectors: Array, context: Context) -> Array:
-        if not self.centre or len(vectors) == 1:
-            return np.zeros(self.dim, np.float32)
-        context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
-        return vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-
     def _report_limit(self, context: Context) -> None:
         """The limit keeps the loss of a diverged run finite. A few poles may reach it in a sound one."""
         from ..core.training import diverged
 
         symptom = "coordinates reached their limit of 8"
-        starting_loss = math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
-        if context.curve[-1] > 2 * starting_loss:
+        if context.curve[-1] > 2 * self.starting_loss():
             raise diverged(self.name, symptom)
         context.notes.append(f"{symptom}. Lower learning_rate, or k if it imparts.")

@@ -1,7 +1,5 @@
 """The continuous bag of words, with negative sampling."""
 
-import math
-
 import numpy as np
 from pydantic import Field
 
@@ -9,10 +7,10 @@ from harness.corpus import Corpus
 from harness.embedding import Embedding
 from harness.method import Context, Range
 
-from ..word2vec import SkipGramSettings
+from ..word2vec import Centred, SkipGramSettings
 
 
-class Cbow(SkipGramSettings):
+class Cbow(Centred, SkipGramSettings):
     """Predicts each word from the mean of its neighbours, which may be weighted by position. Centred."""
 
     name = "cbow"
@@ -26,8 +24,6 @@ class Cbow(SkipGramSettings):
     """At the start."""
     positions: bool = False
     """Learn a weight for each position in the window and each dimension, so that word order counts."""
-    centre: bool = True
-    """Subtract the mean vector after training, which the papers do not."""
 
     def train(self, corpus: Corpus, context: Context) -> Embedding:
         from ...core.skipgram import fixed_point
@@ -36,7 +32,7 @@ class Cbow(SkipGramSettings):
 
         batches = self.batches(corpus, context)
         run = CbowRun(batches, self.dim, self.negative, self.learning_rate, self.positions, context.threads)
-        starting_loss = math.log(1 + self.negative) + self.negative * math.log(1 + 1 / self.negative)
+        starting_loss = self.starting_loss()
         run_units(self.name, run.units, run.work, run.state, context, worst_loss=2 * starting_loss)
         # Shortened steps keep the loss low even at an absurd rate. At the usual one, a rise is chance.
         late_loss = np.mean(context.curve[len(context.curve) // 2 :])
@@ -45,7 +41,5 @@ class Cbow(SkipGramSettings):
         if fixed_point.reaches_limit(run.model.inputs):
             context.notes.append("coordinates reached their limit of 8. Lower learning_rate.")
         vectors = fixed_point.to_floats(run.model.inputs, self.dim)
-        if self.centre and len(vectors) > 1:
-            vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-            context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
+        vectors -= self.mean_to_remove(vectors, context)
         return Embedding(corpus.words(self.min_count), vectors)
