@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harness.corpus import Corpus
 from harness.method import Context
-from harness.methods import BiImp, Cbow, Glove, Oiwe, UniImp, Word2Sense, Word2Vec
+from harness.methods import BiImp, Cbow, FastText, Glove, Oiwe, UniImp, Word2Sense, Word2Vec
 from harness.methods.core import batches, cooccurrence, training, wavefront
 from harness.methods.core.wavefront import NONE_READY, Wavefront, end_turn, next_turn
 
@@ -59,6 +59,7 @@ def test_an_error_on_one_thread_ends_them_all(monkeypatch):
         Word2Vec(dim=16, epochs=2),
         BiImp(dim=16, epochs=2, **TAUGHT),
         Cbow(dim=16, epochs=2, positions=True),
+        FastText(dim=16, epochs=2),
         Oiwe(dim=16, epochs=2),
         Glove(dim=16, epochs=2),
         UniImp(dim=16, epochs=2, **TAUGHT),
