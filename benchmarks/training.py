@@ -17,6 +17,7 @@ EPOCHS = 3  # beside gensim, which would take hours over the default number
 GENSIM_DEFAULTS = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-3, "epochs": 5}
 TRANSFORMS = (
     "concept-rotation polar sov parsimax spine ica ppa binary binary-ppa hard-debias strong-debias leace"
+    " cluster-rotation sae"
 )
 
 

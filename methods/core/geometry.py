@@ -19,7 +19,9 @@ def covariance(vectors: Array, weights: Array | None = None) -> tuple[Array, Arr
     scikit-learn's PCA either sums in float32, too coarse to tell that an axis is empty, or needs a float64
     copy of the whole matrix. See benchmarks/pca.py.
     """
-    shares = np.full(len(vectors), 1 / len(vectors)) if weights is None else weights / weights.sum(dtype=float)
+    shares = (
+        np.full(len(vectors), 1 / len(vectors)) if weights is None else weights / weights.sum(dtype=float)
+    )
     mean = np.einsum("i,ij->j", shares, vectors)
     total = np.zeros((vectors.shape[1], vectors.shape[1]))
     for start in range(0, len(vectors), BLOCK):

@@ -12,7 +12,6 @@ from pydantic import Field
 
 from harness.embedding import Array, Embedding, Pole, unit_rows
 from harness.errors import InputError
-from harness.lexicons import concepts
 from harness.lexicons import gender as gender_lists
 from harness.lexicons.concepts import Lexicon
 from harness.method import Context, EmbeddingSchema, Range, Transform

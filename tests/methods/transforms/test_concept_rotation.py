@@ -6,7 +6,6 @@ from harness.embedding import Pole
 from harness.lexicons import concepts
 from harness.method import Context
 from harness.methods import ConceptRotation, DropGender
-from harness.methods.transforms.concept_rotation import pair_opposed
 
 
 def rotate(embedding, **params):
@@ -70,6 +69,13 @@ def test_gender_gets_dimension_0_and_can_be_dropped(trained):
     assert DropGender().apply(rotated, Context()).dim == trained.dim - 1
 
 
-def test_the_most_opposed_concepts_share_a_dimension():
-    directions = dict(zip("abcd", np.array([[1, 0], [0, 1], [-1, 0], [0.6, -0.8]]), strict=True))
-    assert [set(pair) for pair in pair_opposed(directions, 3)] == [{"a", "c"}, {"b"}, {"d"}]
+def test_sharpening_frees_a_pole_from_words_that_were_listed_by_mistake(noise, write):
+    chance = noise(1600, 8)
+    planted = chance.with_vectors(np.eye(8)[np.arange(1600) % 8] + chance.vectors / 20)
+    path = write("c.tsv", f"c0\t{' '.join(chance.words[0:80:8] + chance.words[1:73:8])}\n")
+
+    def strays(sharpness):
+        column = rotate(planted, concepts=str(path), sharpness=sharpness).unit()[:, 0]
+        return column[1::8].mean() / column[0::8].mean()
+
+    assert strays(2) < strays(0) - 0.2

@@ -3,14 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
-from sklearn.decomposition import PCA, sparse_encode
+from scipy.stats import zscore
+from sklearn.decomposition import PCA, FastICA, sparse_encode
 from sklearn.linear_model import orthogonal_mp
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from harness import methods as m
-from harness.embedding import Concept, Embedding, Pole
+from harness.embedding import Concept, Embedding, Pole, unit_rows
 from harness.lexicons import gender
 from harness.method import Context
+from harness.methods.core.geometry import covariance
 
 
 def cosines(embedding):
@@ -56,12 +58,26 @@ def test_rotations_keep_cosines_and_go_as_low_as_statsmodels(trained, criterion)
     assert abs(cosines(rotated) - cosines(embedding)).max() < 1e-5
 
 
-def test_ica_unmixes_planted_sources():
+def test_ica_unmixes_planted_sources_and_sorts_them():
     random = np.random.default_rng(0)
-    sources = random.exponential(size=(4000, 5))
-    mixed = Embedding(map(str, range(4000)), sources @ random.normal(size=(5, 5)) + 3)
-    agreement = np.corrcoef(sources.T, m.Ica().apply(mixed, Context()).vectors.T)[:5, 5:]
-    assert agreement.max(axis=1).min() > 0.99
+    sources = random.gamma([8, 4, 2, 1, 0.5], size=(20_000, 5))
+    mixed = Embedding(map(str, range(20_000)), sources @ random.normal(size=(5, 5)) + 3)
+    found = m.Ica(weighting=0).apply(mixed, Context())
+    expected = unit_rows(zscore(sources))[:, ::-1]  # the most skewed first
+    assert np.diag(np.corrcoef(expected.T, found.vectors.T)[:5, 5:]).min() > 0.98
+    assert np.allclose(found.norms, 1)
+
+
+def test_icas_weights_do_what_repeating_words_does():
+    random = np.random.default_rng(0)
+    sources, counts = random.exponential(size=(300, 3)), random.integers(1, 9, 300)
+    mean, matrix = covariance(sources, counts)
+    repeated = sources.repeat(counts, axis=0)
+    assert np.allclose(mean, repeated.mean(axis=0)) and np.allclose(matrix, np.cov(repeated.T, ddof=0))
+
+    white = (sources - mean) @ np.linalg.inv(np.linalg.cholesky(matrix)).T
+    peer = FastICA(whiten=False, tol=1e-8, random_state=0).fit(white.repeat(counts, axis=0)).components_
+    assert abs(peer @ m.Ica().rotation(white, counts, seed=1)).max(axis=1).min() > 0.9999
 
 
 @pytest.mark.filterwarnings("ignore:Objective did not converge")
