@@ -24,6 +24,7 @@ from ..core.teaching import GENDER, TaughtConcepts, on_dimensions, split_opposit
 OPPOSITES_WEIGHT = 100  # opposites that the user chose get their direction almost exactly
 CORE = 20  # words
 SHARPENING_STEPS = 2
+MANY_WORDS = 1000  # a shorter list holds only common words, and would teach that no rare one belongs
 EQUALLY_COMMON = 100  # about so many of the most frequent words count as equally frequent
 
 
@@ -117,7 +118,7 @@ class ConceptRotation(TaughtConcepts, Transform):
         if not self.emphasis or is_member.all() or not is_member.any():
             return np.ones(len(units), np.float32)
         features = units
-        if counted:
+        if counted and len(members) >= MANY_WORDS:
             rarity = np.log(np.arange(len(units), dtype=np.float32) + EQUALLY_COMMON)
             features = np.column_stack([units, (rarity - rarity[rows].mean()) / 3])  # on a like scale
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
