@@ -8,6 +8,7 @@ import pytest
 
 from harness import registry
 from harness.corpus import Corpus
+from harness.embedding import unit_rows
 from harness.lexicons import concepts, gender
 from harness.method import Context, Range, Trainer, Transform
 from harness.methods import BiImpHybrid
@@ -58,7 +59,8 @@ def test_a_method_is_described_repeatable_and_true_to_its_outline(name, corpus, 
 
 
 TRANSFORMS = [name for name, kind in registry.methods().items() if issubclass(kind, Transform)]
-MAY_DROP_NGRAMS = {"binary", "binary-ppa", "sov", "spine", "sae", "ica", "concept-rotation"}
+MAY_DROP_NGRAMS = {"binary", "binary-ppa", "sov", "spine", "sae"}
+RESCALES_ROWS = {"ica", "concept-rotation", "cluster-rotation"}  # by a rule that unseen words lack
 FITS_NGRAMS = {"subwords"}
 
 
@@ -72,7 +74,10 @@ def test_a_transform_treats_an_unseen_word_as_its_seen_twin_or_says_why_not(name
     if after.subwords is None:
         assert name in MAY_DROP_NGRAMS
     else:
-        assert np.allclose(after.vectors_of(twins), after.vectors[rows], atol=1e-4)
+        unseen, seen = after.vectors_of(twins), after.vectors[rows]
+        if name in RESCALES_ROWS:
+            unseen, seen = unit_rows(unseen), unit_rows(seen)
+        assert np.allclose(unseen, seen, atol=1e-4)
         assert not after.vectors_of(["zzz"]).any()
 
 
