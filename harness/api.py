@@ -19,6 +19,7 @@ from .results.store import Store
 from .runtime.terminal import progress
 from .runtime.threads import usable_cores
 from .tuning import study as tuning
+from .tuning.planning import plan_study
 from .tuning.trials import Study
 from .vectors import as_embedding, check_target
 
@@ -48,23 +49,31 @@ def run(
 def tune(
     method: str,
     trials: int = 12,
-    task: str | Sequence[str] = "all",
+    task: str | Sequence[str] | None = None,
     *,
-    budget: float = 1.0,
+    objective: str | None = None,
+    budget: float | None = None,
     pareto: bool = False,
     save: str | Path | None = None,
     **options: Unpack[Options],
 ) -> Study:
-    """Bring the stored study up to `trials` trials, then score the winner on the test items."""
-    plan = make_plan(method, task, options)
+    """Bring the stored study up to `trials` trials, then score the winner on items that no trial saw.
+
+    It looks for the best score on `objective`, or else for interpretability within a `budget` of quality.
+    """
+    plan, goal = plan_study(method, task, objective, budget, pareto, options)
     if save is not None:
         check_target(Path(save).expanduser(), plan.input_files())
-    study = tuning.search(plan, trials, budget, pareto, options)
+    study = tuning.search(plan, goal, trials, options)
+    notes = study.report.notes
     where: Options = {"out": options.get("out"), "scheduler": options.get("scheduler")}
     if study.config:
         study.report = run("all", save=save, **(where | {"config": study.config}))
     if study.front_config:
         study.report = run("all", **(where | {"config": study.front_config}))
+    if study.defaults_config:
+        study.add_defaults(run("all", **(where | {"config": study.defaults_config})))
+    study.report.note(*notes)
     return study
 
 

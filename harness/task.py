@@ -3,15 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 from .embedding import Embedding
+from .errors import InputError
 from .scores import Absent, Picture, Scale, Score
 
 Suite = str  # the tasks that `--task all` means: one of ENGLISH_SUITES, or a language's code
 ENGLISH_SUITES = ("starter", "standard")
+Part = Literal["tuning", "test"]  # of a task's items, when it is the objective of tuning
 Findings = Iterator[Score | Absent | Picture | str]  # a string is a note for the user
 
 QUALITY = ("similarity", "analogy", "classification", "categorization")  # the families that make it up
@@ -28,6 +30,7 @@ class Task(BaseModel):
     licence: str = "not stated"
     suite: Suite = "standard"
     ranked: bool = True  # development sets, summaries and repeats of other data are reported only
+    part: Part | None = None
 
     version: ClassVar[int] = 1  # raise it when the same vectors would get another score
     headline: ClassVar[Mapping[str, Scale]]  # the metrics that are shown, gated and ranked
@@ -56,6 +59,24 @@ class Task(BaseModel):
     def from_file(self, name: str, path: Path) -> "Task | None":
         """The same measure on a user's file, if this kind of task takes one."""
         return None
+
+    def variant(self, suffix: str) -> "Task":
+        """What `TASK#SUFFIX` names."""
+        if self.part or suffix not in get_args(Part):
+            raise InputError(f"{self.name} has no variant #{suffix}")
+        return self.model_copy(update={"name": f"{self.name}#{suffix}", "part": suffix})
+
+    def part_of(self, data: Any, part: Part) -> Any:
+        """One of two parts of what `load` gave, which share no item. A task with these can be tuned for."""
+        raise InputError(
+            f"{self.name.removesuffix(f'#{part}')} cannot be divided into items to tune on and items to "
+            "report. A dataset or file of classification, similarity, analogy or categorization can"
+        )
+
+    def load_part(self, paths: Sequence[Path]) -> Any:
+        """What `score` gets: the whole dataset, or this variant's part of it."""
+        whole = self.load(paths)
+        return self.part_of(whole, self.part) if self.part else whole
 
     def for_tuning(self, ranked: Sequence["Task"]) -> "Task | None":
         """A variant that shares no item with the `ranked` tasks, if tuning may look at this one."""

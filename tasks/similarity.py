@@ -13,7 +13,9 @@ from harness.io.tables import Column, TableRow, read_all_rows, read_table
 from harness.scores import FLOOR, HIGHER, Absent, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
-from harness.task import Findings, Task
+from harness.task import Findings, Part, Task
+
+from .halves import check_size, in_half
 
 Ratings = dict[tuple[str, str], float]
 COLUMNS = (
@@ -118,6 +120,11 @@ class Similarity(Task):
             units=words,
             covered=known,
         )
+
+    def part_of(self, data: Ratings, part: Part) -> Ratings:
+        chosen = dict(compress(data.items(), in_half(part, [unordered(pair) for pair in data])))
+        check_size(self.name, len(chosen))
+        return chosen
 
     def from_file(self, name: str, path: Path) -> Task:
         return Similarity(name=name, files=(path,))

@@ -81,8 +81,9 @@ def _studies(out: str) -> None:
     from ..tuning import storage
 
     for folder in storage.folders(out_folder(out)):
-        rows = [trial.cells() for trial in storage.trials_of(storage.load(folder))]
-        output.table(["setting", "quality", "interpretability"], rows, title=folder.name)
+        trials = storage.trials_of(storage.load(folder))
+        headers = ["setting", *(trials[0].scores if trials else [])]
+        output.table(headers, [trial.cells() for trial in trials], title=folder.name)
 
 
 def _parameters(name: str) -> None:

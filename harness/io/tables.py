@@ -11,6 +11,7 @@ from ..errors import InputError
 from .rows import SNIFFED_LINES, TableRow, is_comment, is_title, number, read_all_rows, read_rows
 
 __all__ = [
+    "MISSING",
     "Column",
     "TableRow",
     "is_comment",

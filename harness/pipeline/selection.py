@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -19,6 +20,8 @@ from .config import Config
 from .data import Data
 from .settings import Layer, configure_task
 
+VARIANT = re.compile(r"(.+)#([a-z-]+)", re.DOTALL)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadyTask:
@@ -33,8 +36,10 @@ class ReadyTask:
     @classmethod
     def of(cls, task: Task, requested_as: str = "", settings: dict[str, Any] | None = None) -> "ReadyTask":
         files = task.inputs()
-        if any(isinstance(file, Path) for file in files):
-            task.load([sources.fetch(file) for file in files])  # a fault should not wait for training to end
+        if task.part or any(isinstance(file, Path) for file in files):
+            task.load_part(
+                [sources.fetch(file) for file in files]
+            )  # a fault should not wait for training to end
         data = Data.of(files)
         return cls(
             task=task,
@@ -98,7 +103,15 @@ def _names_a_file(name: str, folder: Path) -> bool:
     if "," in kind or not file:
         return False
     anchored = anchor(file, folder)
+    if match := _variant_in(name, folder):
+        return _names_a_file(match[1], folder)
     return Path(anchored).exists() or any(glob.iglob(anchored, recursive=True))
+
+
+def _variant_in(name: str, folder: Path) -> re.Match[str] | None:
+    """The two sides of TASK#SUFFIX, unless that is the name of a file."""
+    file = name.partition(":")[2]
+    return None if file and Path(anchor(file, folder)).exists() else VARIANT.fullmatch(name)
 
 
 def select_tasks(given: str | Sequence[str], config: Config, settings: Layer) -> Selection:
@@ -139,6 +152,9 @@ def _listed(config: Config) -> list[Request]:
 
 
 def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
+    if match := _variant_in(name, folder):
+        wholes = _expand(match[1], suite, folder)
+        return [Request(task.variant(match[2]), f"{request}#{match[2]}") for task, request in wholes]
     if ":" in name:
         return _users_tasks(name, folder)
     name = name.lower()

@@ -191,7 +191,7 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
     start = time.perf_counter()
     task = ready.data.pin(ready.task)
     result = ready.blank_result()
-    for finding in task.score(embedding, task.load(ready.paths)):
+    for finding in task.score(embedding, task.load_part(ready.paths)):
         match finding.estimated(result.resampled_as) if isinstance(finding, Score) else finding:
             case Score() as found:
                 result.scores.append(found)

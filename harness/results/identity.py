@@ -75,19 +75,21 @@ def task_id(task: Task, checksums: Checksums) -> str:
     options = {
         key: str(getattr(task, key)) for key in task.options if getattr(task, key) != fields[key].default
     }
+    if task.part:
+        options["part"] = task.part
     if ":" in task.name:
         return (
             f"{task.family}:{cache.key(type(task).__name__, _by_content(options, own), list(own.values()))}"
         )
     registered = registry.tasks().get(task.name, task)
-    if own or any(getattr(task, key) != getattr(registered, key) for key in task.options):
+    if own or task.part or any(getattr(task, key) != getattr(registered, key) for key in task.options):
         return f"{task.name}:{cache.key(_by_content(options, own), list(own.values()))}"
     return task.name
 
 
 def task_key(task: Task, checksums: Checksums) -> str:
     """Equal for tasks that give the same vectors the same scores."""
-    fields = task.model_dump(mode="json", exclude=DESCRIPTIVE_FIELDS)
+    fields = task.model_dump(mode="json", exclude={*DESCRIPTIVE_FIELDS, "part"})  # which its id holds
     return cache.key(
         task_id(task, checksums), _by_content(fields, checksums), list(checksums.values()), task_code(task)
     )

@@ -139,6 +139,14 @@ def f1(ids: Array, truth: Array, guess: Array) -> Array:
     return 200 * hits / (2 * hits + false_alarms + misses)
 
 
+def macro_f1(ids: Array, credit: Array, truth: Array, guess: Array) -> Array:
+    """The mean F1 of the classes that occur in `truth`. A right guess has a `credit` of up to 100."""
+    classes = int(max(truth.max(), guess.max())) + 1
+    members = _totals(ids, truth, classes)
+    scores = 2 * _totals(ids, truth, classes, credit) / (members + _totals(ids, guess, classes))
+    return np.where(members > 0, scores, 0).sum(axis=0) / (members > 0).sum(axis=0)
+
+
 def distinct(ids: Array, kind: Array) -> Array:
     kinds, cells = np.unique(kind, return_inverse=True)
     return (_totals(ids, cells, len(kinds))[kinds >= 0] > 0).sum(axis=0).astype(float)
@@ -201,6 +209,7 @@ STATISTICS: dict[str, Any] = {
         spearman,
         mean_spearman,
         f1,
+        macro_f1,
         distinct,
         effect_size,
         mean_effect_size,

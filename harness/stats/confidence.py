@@ -12,7 +12,15 @@ from ..embedding import Array
 from . import bootstrap
 from .quantiles import normal_scores, t_over_z
 
-PERCENTAGES = {"mean", "weighted_mean", "balanced_mean", "f1", "concordance", "mean_within_groups"}
+PERCENTAGES = {
+    "mean",
+    "weighted_mean",
+    "balanced_mean",
+    "f1",
+    "macro_f1",
+    "concordance",
+    "mean_within_groups",
+}
 CORRELATIONS = {"pearson", "spearman"}
 # Noise adds to every absolute gap, and resampling adds more. The bias is from 0.5 to 2.5 times that addition.
 MEANS_OF_GAPS = {"tpr_gap", "tnr_gap", "mean_effect_size"}

@@ -1,1 +1,1 @@
-"""Searching a method's declared space with Optuna, on development items only."""
+"""Searching a method's declared space with Optuna, on items that no reported score holds."""

@@ -13,12 +13,16 @@ from ..pipeline.selection import ReadyTask
 from ..pipeline.settings import flatten
 
 
-def space_of(job: Job, fixed: Mapping[str, Any]) -> dict[str, Any]:
-    """STEP.KEY and its range. A plain trainer is only the base of a tunable transform."""
+def space_of(job: Job, fixed: Mapping[str, Any], has_objective: bool = False) -> dict[str, Any]:
+    """STEP.KEY and its range, for the steps that the user named.
+
+    For interpretability, a plain trainer is only the base of a tunable transform.
+    """
     tunable = [step for step in job.steps if step.space]
-    if tunable and isinstance(tunable[0], Trainer):
-        is_base = len(tunable) > 1 and tunable[0].control() is None
-        if is_base or not job.method.startswith(tunable[0].name):
+    if tunable and isinstance(trainer := tunable[0], Trainer):
+        is_base = len(tunable) > 1 and trainer.control() is None and not has_objective
+        is_implied = type(trainer) is registry.default_trainer() and not job.method.startswith(trainer.name)
+        if is_base or is_implied:
             tunable.pop(0)
     space = {
         f"{step.name}.{key}": values
@@ -69,7 +73,10 @@ def control_of(job: Job) -> Job:
 
 def development_tasks(plan: Plan) -> list[ReadyTask]:
     if language := plan.config.foreign_language:
-        raise InputError(f"tune needs development sets, and has none for --language {language}")
+        raise InputError(
+            f"--language {language} has no development sets to tune interpretability on. "
+            "Name a task to tune for, such as --objective classification:FILE"
+        )
     suite = [task for task in registry.tasks().values() if task.suite == plan.config.suite]
     asked = [ready.task for ready in plan.selection.ready]
     ranked = list({task.name: task for task in [*suite, *asked] if task.ranked}.values())

@@ -14,18 +14,17 @@ from ..method import Range
 from ..pipeline import steps
 from ..pipeline.executors import Executor
 from ..pipeline.job import Job
-from ..pipeline.selection import ReadyTask
-from ..results import points
 from ..results.records import Record
 from ..results.store import Store
 from ..runtime.terminal import say
 from ..stats import intervals
-from ..task import QUALITY
 from . import storage
-from .candidates import control_of, for_tuning, params_of, with_params
+from .candidates import control_of, params_of, with_params
+from .goals import Goal
 from .trials import Trial
 
 RANDOM_TRIALS = 4  # before the sampler starts to learn from results
+VERSION = 1  # raise it when a stored study must not be continued
 CONFIRMING_SEEDS = 3  # none of which the search has seen
 
 
@@ -35,17 +34,16 @@ class Search:
 
     job: Job
     space: dict[str, Any]
-    tasks: list[ReadyTask]
+    goal: Goal
     vocabulary: list[str] | None
-    budget: float
-    pareto: bool
     store: Store
     executor: Executor
 
     def __post_init__(self) -> None:
-        task_keys = [task.key for task in self.tasks]
-        goal = None if self.pareto else self.budget
-        self.key = cache.key(self.job.key(), self.space, task_keys, self.vocabulary, goal, storage.FORMAT)
+        task_keys = [task.key for task in self.goal.tasks]
+        settings = self.goal.settings
+        budget = None if settings.get("pareto") else settings.get("budget")
+        self.key = cache.key(self.job.key(), self.space, task_keys, self.vocabulary, budget, VERSION)
         self.folder = self.store.folder / "tuning" / f"{self.job.method}-{self.key[:8]}"
 
     @contextmanager
@@ -66,7 +64,7 @@ class Search:
         from optuna.trial import TrialState
 
         if not (self.folder / storage.DATABASE).exists():
-            storage.create(self.folder, objectives=2 if self.pareto else 1)
+            storage.create(self.folder, objectives=len(self.goal.maximised))
         self.study = storage.load(self.folder)
         for lost in self.study.get_trials(states=[TrialState.RUNNING]):
             self.study.enqueue_trial(lost.params)  # it may have a checkpoint
@@ -77,7 +75,7 @@ class Search:
             return run_id
         searched = {*self.space, *(name.rpartition(".")[2] for name in self.space)}
         params = {key: value for key, value in self.job.params.items() if key not in searched}
-        params |= {"budget": self.budget, "seed": self.job.seed}
+        params |= self.goal.settings | {"seed": self.job.seed}
         return self.store.start(f"tune {self.job.method}", "study", params, {"harness.study": self.key})
 
     def trials(self) -> list[Trial]:
@@ -88,37 +86,37 @@ class Search:
             (trial,) = self._measure([control_of(self.job)])
             if trial.error:
                 raise HarnessError(f"the baseline, {trial.label}, failed: {trial.error}")
-            self.study.set_user_attr("baseline", vars(trial))
-        return Trial(**self.study.user_attrs["baseline"])
+            self.study.set_user_attr("baseline", trial.stored())
+        return Trial.from_stored(self.study.user_attrs["baseline"])
 
     def defaults(self) -> Trial:
         if "defaults" not in self.study.user_attrs:
             params = params_of(self.job, self.space)
             (trial,) = self._measure([with_params(self.job, params)])
-            self.study.set_user_attr("defaults", vars(replace(trial, params=params)))
-        return Trial(**self.study.user_attrs["defaults"])
+            self.study.set_user_attr("defaults", replace(trial, params=params).stored())
+        return Trial.from_stored(self.study.user_attrs["defaults"])
 
     def extend_to(self, count: int) -> None:
-        floor = self.baseline().quality - self.budget
+        self.baseline()  # first, since nothing can be chosen without it
         while (left := count - len(self.trials())) > 0:
             asked = [self._ask() for _ in range(min(left, self.executor.slots))]
             measured = self._measure([with_params(self.job, params) for _, params in asked])
             for (asking, params), trial in zip(asked, measured, strict=True):
-                self._tell(asking, replace(trial, params=params), floor)
-                found = f"quality {trial.quality:.2f}, interpretability {trial.interpretability:.2f}"
+                self._tell(asking, replace(trial, params=params))
+                found = ", ".join(f"{name} {value:.2f}" for name, value in trial.scores.items())
                 say(f"Trial {len(self.trials())} of {count}, {trial.label}: {trial.error or found}")
 
     def leads_over_defaults(self, trial: Trial) -> list[str]:
-        """The objectives in which it is ahead on new seeds, by more than seeds and items explain."""
+        """The scores in which it is ahead on new seeds, by more than seeds and items explain."""
         name = f"leads of {trial.label}"
         if name not in self.study.user_attrs:
             say(f"Trying {trial.label} against the defaults, on {CONFIRMING_SEEDS} new seeds.")
             usual = self._on_new_seeds(self.job)
             tried = self._on_new_seeds(with_params(self.job, trial.params))
             leads = [
-                goal
-                for goal in tried
-                if goal not in usual or intervals.difference(usual[goal], tried[goal]).low > 0
+                score
+                for score in tried
+                if score not in usual or intervals.difference(usual[score], tried[score]).low > 0
             ]
             self.study.set_user_attr(name, leads)
         return self.study.user_attrs[name]
@@ -128,7 +126,7 @@ class Search:
         seeds = [(job.seed + step) % 2**32 for step in range(1, CONFIRMING_SEEDS + 1)]
         found = self._produce([replace(job, seed=seed) for seed in seeds])
         records = [each for each in found if isinstance(each, Record)]
-        return _objectives(records) if len(records) == len(seeds) else {}
+        return self.goal.draws(records) if len(records) == len(seeds) else {}
 
     def _ask(self) -> tuple[Any, dict[str, Any]]:
         from optuna.samplers import TPESampler
@@ -148,55 +146,42 @@ class Search:
                 params[key] = float(f"{value:.3g}")
         return asking, params
 
-    def _tell(self, asking: Any, trial: Trial, floor: float) -> None:
+    def _tell(self, asking: Any, trial: Trial) -> None:
         from optuna.trial import TrialState
 
-        asking.set_user_attr("trial", vars(trial))
+        asking.set_user_attr("trial", trial.stored())
         if trial.error:
             self.study.tell(asking, state=TrialState.FAIL)
-        elif self.pareto:
-            self.study.tell(asking, [trial.interpretability, trial.quality])
-        else:
-            asking.set_constraint("budget", floor - trial.quality)
-            self.study.tell(asking, trial.interpretability)
+            return
+        if len(self.goal.maximised) == 1:
+            asking.set_constraint("budget", self.goal.shortfall(trial, self.baseline()))
+        self.study.tell(asking, [trial.scores[name] for name in self.goal.maximised])
 
     def _produce(self, jobs: Sequence[Job]) -> list[Record | str]:
-        """Each job's scores on the development items, or what went wrong."""
-        scoring = steps.Scoring(self.tasks, self.vocabulary)
-        outcomes = dict(self.executor.each(steps.produce, [(for_tuning(job), scoring) for job in jobs]))
-        return [_record_or_error(outcomes[index]) for index in range(len(jobs))]
+        """Each job's scores on the goal's items, or what went wrong."""
+        scoring = steps.Scoring(self.goal.tasks, self.vocabulary)
+        work = [(self.goal.as_trial(job), scoring) for job in jobs]
+        outcomes = dict(self.executor.each(steps.produce, work))
+        return [self._record_or_error(outcomes[index]) for index in range(len(jobs))]
+
+    def _record_or_error(self, outcome: steps.Outcome | Exception) -> Record | str:
+        if isinstance(outcome, Exception):
+            return steps.describe(outcome)
+        if outcome.errors:
+            return "; ".join(outcome.errors)
+        if len(self.goal.draws([outcome.record])) < len(self.goal.names):
+            lacking = [(result, each) for result in outcome.record.results for each in result.absent]
+            return "; ".join(f"{result.task} has no {each.metric}: {each.reason}" for result, each in lacking)
+        return outcome.record
 
     def _measure(self, jobs: Sequence[Job]) -> list[Trial]:
         trials = []
         for job, found in zip(jobs, self._produce(jobs), strict=True):
             if isinstance(found, str):
                 self.store.log_failure(job.label, job.params, found, self.run_id)
-                trials.append(Trial(job.label, error=found))
+                trials.append(Trial(job.label, {}, dict.fromkeys(self.goal.names, 0), found))
             else:
-                values = {goal: float(draws[0, 0]) for goal, draws in _objectives([found]).items()}
-                self.store.log_trial(found, self.run_id, {f"tuning/{goal}": values[goal] for goal in values})
-                trials.append(
-                    Trial(job.label, quality=values["quality"], interpretability=values["interpretability"])
-                )
+                scores = {name: float(draws[0, 0]) for name, draws in self.goal.draws([found]).items()}
+                self.store.log_trial(found, self.run_id, {f"tuning/{name}": scores[name] for name in scores})
+                trials.append(Trial(job.label, {}, scores))
         return trials
-
-
-def _record_or_error(outcome: steps.Outcome | Exception) -> Record | str:
-    if isinstance(outcome, Exception):
-        return steps.describe(outcome)
-    if outcome.errors:
-        return "; ".join(outcome.errors)
-    if len(_objectives([outcome.record])) < 2:
-        lacking = [(result, each) for result in outcome.record.results for each in result.absent]
-        return "; ".join(f"{result.task} has no {each.metric}: {each.reason}" for result, each in lacking)
-    return outcome.record
-
-
-def _objectives(records: Sequence[Record]) -> dict[str, Array]:
-    """The draws of those that are defined, from a record a seed."""
-    families = points.family_points(zip(*(record.results for record in records), strict=True))
-    found = {
-        "quality": points.mean_of(families, QUALITY),
-        "interpretability": families.get("interpretability"),
-    }
-    return {goal: draws for goal, draws in found.items() if draws is not None}

@@ -8,7 +8,7 @@ from ..io import cache
 from ..results.store.database import address
 from .trials import Trial
 
-FORMAT = 1
+FORMAT = 2  # adds studies of an objective, whose trials have that one score
 DATABASE = "study.db"
 
 
@@ -36,7 +36,7 @@ def load(folder: Path) -> Any:
 
 def trials_of(study: Any) -> list[Trial]:
     finished = [each for each in study.trials if each.state.is_finished()]
-    return [Trial(**each.user_attrs["trial"]) for each in finished if "trial" in each.user_attrs]
+    return [Trial.from_stored(each.user_attrs["trial"]) for each in finished if "trial" in each.user_attrs]
 
 
 def folders(out: Path) -> list[Path]:

@@ -1,32 +1,52 @@
-"""What a tuning study found, and the picture of it."""
+"""What a tuning study found."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..method import Range
+from ..embedding import Array
+from ..results import points
 from ..results.report import Report
+from ..stats import intervals
+from ..stats.intervals import Estimate
 from ..stats.pareto import undominated
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Scores are on the development items. They mean nothing if there is an error."""
+    """Scores are points on the items that tuning sees. They mean nothing if there is an error."""
 
     label: str
-    params: dict[str, Any] = field(default_factory=dict)
-    quality: float = 0
-    interpretability: float = 0
+    params: dict[str, Any]
+    scores: dict[str, float]  # "quality" and "interpretability", or else "objective"
     error: str = ""
 
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Trial":
+        scores = {name: value for name, value in stored.items() if name not in ("label", "params", "error")}
+        return cls(stored["label"], stored["params"], scores, stored["error"])
+
+    @property
+    def quality(self) -> float:
+        return self.scores["quality"]
+
+    @property
+    def interpretability(self) -> float:
+        return self.scores["interpretability"]
+
+    @property
+    def objective(self) -> float:
+        return self.scores["objective"]
+
     def cells(self) -> list[str]:
-        if self.error:
-            return [self.label, "failed", ""]
-        return [self.label, f"{self.quality:.2f}", f"{self.interpretability:.2f}"]
+        return [self.label, *("failed" if self.error else f"{value:.2f}" for value in self.scores.values())]
+
+    def stored(self) -> dict[str, Any]:
+        return {"label": self.label, "params": self.params, **self.scores, "error": self.error}
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | ({"quality": None, "interpretability": None} if self.error else {})
+        return self.stored() | (dict.fromkeys(self.scores) if self.error else {})
 
 
 @dataclass(kw_only=True)
@@ -34,20 +54,36 @@ class Study:
     baseline: Trial
     defaults: Trial  # the method as it would run without tuning
     trials: list[Trial]
-    front: list[Trial]
+    front: list[Trial] = field(default_factory=list)
     winner: Trial | None  # None if nothing meets the budget
-    budget: float
+    budget: float = 0
+    objective: str | None = None  # the task that was tuned for, in place of interpretability
     plot: Path
     config: Path | None = None  # reproduces the winner
     front_config: Path | None = None
+    defaults_config: Path | None = None  # where a trial won for an objective, to report them side by side
     report: Report = field(default_factory=Report)  # of the winner, or of the whole front, on the test items
+    lead: Estimate | None = None  # of a winning trial over the defaults, on the objective's test part
 
     @property
     def kept_defaults(self) -> bool:
         return self.winner is self.defaults
 
+    def add_defaults(self, report: Report) -> None:
+        """Put the defaults' runs in the report, after the winner's."""
+        usual, tuned = _on_objective(report), _on_objective(self.report)
+        if usual is not None and tuned is not None:
+            self.lead = intervals.difference(usual, tuned)
+        for record in report.records:
+            self.report.add(record)
+        for failure in report.failed:
+            self.report.fail(**failure)
+        self.report.spend(report.seconds)
+
     def to_json(self) -> dict[str, Any]:
         return self.report.to_json() | {
+            "objective": self.objective,
+            "lead": self.lead and self.lead._asdict(),
             "baseline": self.baseline.to_json(),
             "defaults": self.defaults.to_json(),
             "kept_defaults": self.kept_defaults,
@@ -59,52 +95,14 @@ class Study:
         }
 
 
+def _on_objective(report: Report) -> Array | None:
+    """The draws of its points on the objective's test part, which a study's configs name first."""
+    results = [record.results[0] for record in report.records if record.results]
+    if not results or not all(result.task.endswith("#test") for result in results):
+        return None
+    return points.family_points([results]).get(results[0].family)
+
+
 def front_of(trials: Sequence[Trial]) -> list[Trial]:
     done = [trial for trial in trials if not trial.error]
     return [done[index] for index in undominated([(trial.quality, trial.interpretability) for trial in done])]
-
-
-def draw_trade_off(study: Study, space: Mapping[str, Any]) -> None:
-    """Both scores against each searched parameter, and against each other."""
-    from matplotlib.figure import Figure
-
-    done = [trial for trial in study.trials if not trial.error]
-    figure = Figure(figsize=(4.5 * (len(space) + 1), 5.5), layout="constrained")
-    mosaic = [[*(f"{score} {key}" for key in space), "front"] for score in ("interpretability", "quality")]
-    axes = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
-    titles = {
-        "interpretability": "interpretability (validation words)",
-        "quality": "quality (development sets)",
-    }
-    floor = study.baseline.quality - study.budget
-    chosen: dict[str, Any] = {"marker": "*", "s": 220, "color": "C3", "zorder": 3}
-    for key, values in space.items():
-        for score, title in titles.items():
-            plot = axes[f"{score} {key}"]
-            plot.scatter([trial.params[key] for trial in done], [getattr(trial, score) for trial in done])
-            plot.axhline(getattr(study.baseline, score), color="grey")
-            if score == "quality":
-                plot.axhline(floor, color="C3", linestyle="--")
-            if study.winner:
-                plot.scatter([study.winner.params[key]], [getattr(study.winner, score)], **chosen)
-            plot.set(xlabel=key, ylabel=title)
-            if done and isinstance(values, Range) and values.log:
-                plot.set_xscale("log")
-    plot = axes["front"]
-    for trials, style, label in (
-        (done, "o", "trial"),
-        (study.front, "-", "front"),
-        ([study.baseline], "sk", "baseline"),
-    ):
-        plot.plot(
-            [trial.quality for trial in trials],
-            [trial.interpretability for trial in trials],
-            style,
-            label=label,
-        )
-    plot.axvline(floor, color="C3", linestyle="--", label="budget")
-    if study.winner:
-        plot.scatter([study.winner.quality], [study.winner.interpretability], label="chosen", **chosen)
-    plot.set(xlabel=titles["quality"], ylabel=titles["interpretability"])
-    plot.legend()
-    figure.savefig(study.plot, dpi=110)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,9 @@ from harness.embedding import Array, Embedding
 from harness.io.tables import Column, TableRow, is_comment, read_all_rows, read_table
 from harness.scores import HIGHER, Score, measure
 from harness.stats.bootstrap import ids_of
-from harness.task import Findings, Task
+from harness.task import Findings, Part, Task
+
+from ..halves import check_size, in_half
 
 COLUMNS = (
     Column("word", ("a", "word1", "w1")),
@@ -144,6 +147,19 @@ class Analogy(Task):
         parts |= {name: sections == name for name in dict.fromkeys(sections.tolist()) if name}
         for name, part in parts.items():
             yield accuracy(f"accuracy.{name}", correct, part)
+
+    def part_of(self, data: list[Question], part: Part) -> list[Question]:
+        """Pairs of words are what is divided, so a question with a pair in each half is in neither."""
+        pairs = pair_ids(data)
+        _, places, uses = np.unique(pairs, return_inverse=True, return_counts=True)
+        is_shared = uses[places].reshape(-1, 2) > 1
+        # A pair that no other question has goes with its partner.
+        partners = np.where(is_shared[:, ::-1], pairs[:, ::-1], pairs.min(axis=1, keepdims=True))
+        names = np.where(is_shared, pairs, partners).ravel().astype(str).tolist()
+        sections = [question.section for question in data for _ in range(2)]
+        chosen = list(compress(data, in_half(part, names, sections).reshape(-1, 2).all(axis=1)))
+        check_size(self.name, len(chosen))
+        return chosen
 
     def from_file(self, name: str, path: Path) -> Task:
         return Analogy(name=name, files=(path,))

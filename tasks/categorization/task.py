@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from harness.embedding import Array, Embedding
 from harness.io.tables import Column, read_table
 from harness.scores import FLOOR, HIGHER, Absent, Picture, Score, measure
-from harness.task import Findings, Task
+from harness.task import Findings, Part, Task
 
+from ..halves import check_size, in_half
 from ..labels import doubtful_classes
 from .neighbours import neighbour_purity
 
@@ -107,6 +109,11 @@ class Categorization(Task):
             units = embedding.unit(rows)
             together = np.zeros(embedding.dim)
             return [(KMeans(count, random_state=seed).fit_predict(units), together) for seed in range(RUNS)]
+
+    def part_of(self, data: list[tuple[str, str]], part: Part) -> list[tuple[str, str]]:
+        half = in_half(part, [word.lower() for word, _ in data], [category for _, category in data])
+        check_size(self.name, half.sum())
+        return list(compress(data, half))
 
     def from_file(self, name: str, path: Path) -> Task:
         return Categorization(name=name, files=(path,))

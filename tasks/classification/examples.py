@@ -1,8 +1,9 @@
-"""The layouts of the published classification files, and of a user's own."""
+"""Labelled texts, and the layouts of the published files of them."""
 
 import tarfile
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,21 +11,32 @@ import numpy as np
 
 from harness.embedding import Array
 from harness.errors import InputError
-from harness.io.tables import Column, read_table
 
 from .protocols import DEV, FOLDS, TEST, TRAIN
 
 THREE_WAY = (TRAIN, DEV, TEST)
 TWO_WAY = (TRAIN, TEST)
 MOST_CLASSES = 1000
-TEXT = Column("text", ("text", "sentence", "document", "content", "body", "message", "review", "comment"))
-LABEL = Column("label", ("label", "class", "category", "target", "sentiment", "tag", "topic", "intent", "y"))
 
 
 class Examples(NamedTuple):
     texts: Sequence[Sequence[str]]  # one list, or two for pairs
-    labels: Array
+    labels: Array  # one for each, or a row of truth values where they have several
     split: Array | None  # TRAIN, DEV or TEST for each; None to cross-validate
+    names: Sequence[str] = ()  # of the columns of those truth values
+    scored: Array | None = None  # which count in a cross-validated score, if not all
+
+    def classes(self) -> list[str]:
+        """Each example's label, or the rarest of its labels."""
+        if self.labels.ndim == 1:
+            return list(map(str, self.labels))
+        rarest = np.where(self.labels, self.labels.sum(axis=0), np.inf).argmin(axis=1)
+        return [self.names[column] for column in rarest]
+
+    def only(self, chosen: Array) -> "Examples":
+        """These examples alone, to cross-validate."""
+        texts = [list(compress(side, chosen)) for side in self.texts]
+        return Examples(texts, self.labels[chosen], None, self.names)
 
 
 def _lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:
@@ -69,11 +81,6 @@ def read_newsgroups(path: Path, groups: Sequence[str]) -> Examples:
                 posts.append((TEST if part.endswith("test") else TRAIN, group, name, body))
     split, labels, _, texts = zip(*sorted(posts), strict=True)
     return Examples([texts], np.array(labels), np.array(split))
-
-
-def read_own(path: Path) -> Examples:
-    texts, labels = zip(*(values for _, values in read_table(path, (TEXT, LABEL))), strict=True)
-    return Examples([texts], checked_classes(labels, path), None)
 
 
 def checked_classes(labels: Sequence[str], path: Path) -> Array:

@@ -11,10 +11,11 @@ from harness.embedding import Array, Embedding, unit_rows
 from harness.scores import HIGHER, Absent, Score, measure
 from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
-from harness.task import Findings, Task
+from harness.task import Findings, Part, Task
 
+from ..halves import check_size, in_half
 from ..labels import doubtful_classes
-from . import examples, protocols, ridge
+from . import examples, multi_label, own_file, protocols, ridge
 from .examples import THREE_WAY, TWO_WAY, Examples
 from .linear import Loss
 from .protocols import FOLDS, TEST, TRAIN
@@ -53,8 +54,16 @@ class Features(NamedTuple):
 class Outcomes(NamedTuple):
     metric: str
     statistic: str
-    tested: Array
+    tested: Array  # the example that each outcome belongs to
     columns: Sequence[Array]
+    ids: Array | None = None  # of the outcomes, where an example has several
+
+    def among(self, scored: Array | None) -> "Outcomes":
+        if scored is None:
+            return self
+        kept = scored[self.tested]
+        ids = None if self.ids is None else self.ids[kept]
+        return self._replace(tested=self.tested[kept], columns=[each[kept] for each in self.columns], ids=ids)
 
 
 def features_of(embedding: Embedding, data: Examples) -> tuple[Array, Array]:
@@ -75,23 +84,44 @@ class TextTask(Task):
 
     def load(self, paths: Sequence[Path]) -> Examples:
         if self.layout == "own":
-            return examples.read_own(paths[0])
+            return own_file.read_single_label(paths[0])
         return examples.read_published(self.layout, paths, self.splits)
+
+    def part_of(self, data: Examples, part: Part) -> Examples:
+        """Tuning sees nothing of the test part. The test part's classifier may learn from both."""
+        if data.split is not None:
+            return data if part == "test" else data.only(data.split != TEST)
+        names = [" ".join(texts).lower() for texts in zip(*data.texts, strict=True)]
+        chosen = in_half(part, names, data.classes())
+        check_size(self.name, chosen.sum())
+        return data._replace(scored=chosen) if part == "test" else data.only(chosen)
+
+    def remarks(self, data: Examples) -> Iterator[str]:
+        """On how a user's file was read."""
+        yield from doubtful_classes(data.labels, FOLDS)
+        if sign := own_file.signs_of_several_labels(data):
+            yield f"{sign}. If texts have several labels, add #multi-label to the file's name."
 
     def score(self, embedding: Embedding, data: Examples) -> Findings:
         if self.layout == "own":
-            yield from doubtful_classes(data.labels, FOLDS)
+            yield from self.remarks(data)
         features = Features.of(embedding, data)
         if not features.known.any():
             for metric in (*self.secondary, *self.headline):
                 yield Absent(metric=metric, reason=NO_WORDS, forfeited=True)
             return
-        for metric, statistic, tested, columns in self.outcomes(features, data):
+        for outcomes in self.outcomes(features, data):
+            metric, statistic, tested, columns, ids = outcomes.among(data.scored)
             # Texts recur: a phrase within MPQA, a sentence in many of SICK's pairs.
             sides = [ids_of(texts[row] for row in tested) for texts in data.texts]
             units = sides[0] if len(sides) == 1 else np.column_stack(sides)
-            score = measure(metric, *columns, ids=tested, total=len(tested), statistic=statistic, units=units)
-            yield covering(score, features.known[tested])
+            ids = tested if ids is None else ids
+            score = measure(metric, *columns, ids=ids, total=len(ids), statistic=statistic, units=units)
+            yield covering(score, features.known[np.unique(tested)])
+            if metric != list(self.headline)[-1]:
+                continue
+            if self.part == "tuning":  # trials have no use for the papers' scores, which take far longer
+                return
             if max(features.published.max(), -features.published.min()) > LARGEST_FEATURE:
                 yield from (Absent(metric=name, reason=TOO_LARGE) for name in self.secondary)
                 return
@@ -124,7 +154,51 @@ class Classification(TextTask):
             yield Outcomes("f1", "f1", tested, [labels[tested], guesses[tested]])
 
     def from_file(self, name: str, path: Path) -> Task:
-        return Classification(name=name, files=(path,))
+        kind = MultiLabel if own_file.is_multi_label(path) else Classification
+        return kind(name=name, files=(path,))
+
+    def variant(self, suffix: str) -> Task:
+        kinds = {"single-label": Classification, "multi-label": MultiLabel}
+        if self.layout == "own" and suffix in kinds:
+            return kinds[suffix](name=f"{self.name}#{suffix}", files=self.files, part=self.part)
+        return super().variant(suffix)
+
+
+class MultiLabel(Classification):
+    """Micro F1 counts every label of every text alike, and macro F1 every kind of label."""
+
+    headline = {"ridge_micro_f1": HIGHER, "ridge_macro_f1": HIGHER}
+    secondary = {"micro_f1": HIGHER, "macro_f1": HIGHER}
+
+    def shared_versions(self) -> dict[str, int]:
+        # No dataset of this kind is registered, so its stored scores are outdated by that version alone.
+        return super().shared_versions() | {"task Classification": Classification.version}
+
+    def load(self, paths: Sequence[Path]) -> Examples:
+        return own_file.read_multi_label(paths[0])
+
+    def remarks(self, data: Examples) -> Iterator[str]:
+        counts = data.labels.sum(axis=1)
+        yield (
+            f"Scored as multi-label: {len(counts):,} texts, {len(data.names):,} labels, and "
+            f"{(counts > 1).sum():,} texts with several. If not, add #single-label to the file's name."
+        )
+        yield from doubtful_classes(np.repeat(data.names, data.labels.sum(axis=0)), FOLDS)
+
+    def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
+        rows, labels = data.labels.nonzero()
+
+        def f1_scores(prefix: str, margins: Array, worth: Array | float) -> Iterator[Outcomes]:
+            guesses = multi_label.guesses(margins, data.labels)
+            credit = 100 * (guesses == labels) * worth
+            ids = np.arange(len(rows))
+            # With as many guesses as labels, precision, recall and F1 are all the mean credit.
+            yield Outcomes(f"{prefix}micro_f1", "mean", rows, [credit], ids)
+            yield Outcomes(f"{prefix}macro_f1", "macro_f1", rows, [credit, labels, guesses], ids)
+
+        ridge_margins = multi_label.ridge_margins(features.invariant, data.labels)
+        yield from f1_scores("ridge_", ridge_margins, features.known[rows])
+        yield from f1_scores("", multi_label.logistic_margins(features.published, data.labels), 1)
 
 
 class Newsgroups(Classification):
@@ -143,13 +217,13 @@ class Relatedness(TextTask):
     def outcomes(self, features: Features, data: Examples) -> Iterator[Outcomes]:
         from . import relatedness
 
-        assert data.split is not None
-        tested = np.flatnonzero(data.split == TEST)
+        tested = np.arange(len(data.labels)) if data.split is None else np.flatnonzero(data.split == TEST)
         ratings = data.labels[tested]
         cosines = np.round(features.invariant[tested, 0], 6)  # so that equal texts tie
         yield Outcomes(
             "concordance", "concordance", tested, comparisons(cosines, ratings, features.known[tested])
         )
+        assert data.split is not None
         predicted = relatedness.predict(features.published, data.labels, data.split)[tested]
         for name in "pearson", "spearman":
             yield Outcomes(name, name, tested, [predicted, ratings])

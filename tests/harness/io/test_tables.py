@@ -8,7 +8,7 @@ from harness import InputError
 from harness.lexicons import antonyms, concepts
 from harness.tasks.analogy.task import read_questions
 from harness.tasks.categorization import read_categories
-from harness.tasks.classification.examples import read_own
+from harness.tasks.classification.own_file import read_single_label
 from harness.tasks.similarity import read_pairs
 
 PAIRS = {("cat", "dog"): 7.5, ("café", "tea"): 6.25, ("null", "nan"): 1.0}
@@ -92,7 +92,7 @@ def test_texts_and_labels_are_told_apart(write, layout, header):
         {"text": f"{'# ' * (n == 5)}Well, it's ticket {n}, really", "label": ["Bug", "billing", "bug"][n % 3]}
         for n in range(12)
     ]
-    examples = read_own(
+    examples = read_single_label(
         write("t.csv", "\n".join(layout.format(**row) for row in [header] * bool(header) + rows))
     )
     assert list(examples.texts[0]) == [row["text"] for row in rows]
@@ -106,7 +106,7 @@ def test_texts_keep_their_line_breaks(write, separator, order, header):
     rows = [(f'# Hello\n\nprinter {n} is "broken"\n\tat a; b\nthanks\nBo', "ab"[n % 2]) for n in range(20)]
     content = io.StringIO()
     csv.writer(content, delimiter=separator).writerows(row[::order] for row in header + rows)
-    examples = read_own(write("t.csv", content.getvalue()))
+    examples = read_single_label(write("t.csv", content.getvalue()))
     assert list(zip(examples.texts[0], examples.labels, strict=True)) == rows
 
 
@@ -114,13 +114,13 @@ def test_bare_quotes_join_no_rows_and_a_comment_is_no_text(write):
     texts = ['"Well then', *(f"text number {n}" for n in range(14)), 'he said so"']
     lines = [f"{text}\t{'ab'[n % 2]}" for n, text in enumerate(texts)]
     lines.insert(5, "# second\tpart")
-    assert list(read_own(write("t.tsv", "\n".join(lines))).texts[0]) == texts
+    assert list(read_single_label(write("t.tsv", "\n".join(lines))).texts[0]) == texts
 
 
 @pytest.mark.parametrize("first", [("Goal", "sport."), ("What a goal that was", "football")])
 def test_a_first_text_alone_in_its_class_is_not_taken_for_a_header(write, first):
     rows = [first, *((f"text number {n}", ["sport", "news"][n % 2]) for n in range(16))]
-    assert read_own(write("t.csv", "\n".join(map(",".join, rows)))).labels[0] == first[1]
+    assert read_single_label(write("t.csv", "\n".join(map(",".join, rows)))).labels[0] == first[1]
 
 
 def test_a_hashtag_is_a_word(write):

@@ -36,8 +36,10 @@ def test_a_study_continues_and_its_config_reproduces_the_winner(quick, tmp_path,
     assert again.embedding.digest == study.report.records[0].embedding.digest
 
 
-def test_a_budget_that_no_trial_meets_gives_no_winner(quick):
-    study = harness.tune("biimp", 2, WS, budget=-99, **quick)
+def test_a_budget_that_no_trial_meets_gives_no_winner(quick, pairs, capsys):
+    own = f"similarity:{pairs()}"
+    study = harness.tune("biimp", 1, own, budget=-99, **quick)
+    assert f"--objective {own}" in study.report.notes[0] and "not tuned for" in capsys.readouterr().err
     assert study.winner is None and study.config is None and study.front and not study.report.results
 
 

@@ -1,0 +1,133 @@
+"""A user's classification file, with one label for each text or with several."""
+
+import csv
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from harness.errors import InputError
+from harness.io.tables import MISSING, Column, TableRow, is_comment, read_all_rows, read_table
+
+from .examples import MOST_CLASSES, Examples, checked_classes
+
+TEXT = Column(
+    "text", ("text", "sentence", "document", "content", "body", "message", "review", "comment", "node")
+)
+LABEL_NAMES = ("label", "class", "category", "target", "sentiment", "tag", "topic", "intent", "y")
+LABEL = Column("label", (*LABEL_NAMES, "labels", "classes", "categories", "tags", "topics", "genres"))
+BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)  # by Python, JSON, SQL or R
+QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+NUMBERS = re.compile(r"\d+(\s+\d+)*")
+HALF_STARS = re.compile(r"\d+(,[05])?")  # ratings with a decimal comma
+LEAST_REPEATED = 0.02  # the share of texts with several labels, below which they are taken for slips
+
+Labelled = list[tuple[str, str]]  # a text and its label cell, for each row
+
+
+def read_single_label(path: Path) -> Examples:
+    texts, labels = zip(*(values for _, values in read_table(path, (TEXT, LABEL))), strict=True)
+    return Examples([texts], checked_classes(labels, path), None)
+
+
+def read_multi_label(path: Path) -> Examples:
+    """Each text once, with a row of truth values. A text without a label is left out."""
+    rows = _labelled(path)
+    lists = _split({cell for _, cell in rows})
+    labels_of = defaultdict(set)
+    for text, cell in rows:
+        for label in lists[cell]:
+            labels_of[text].add(label)
+    if not labels_of:
+        raise InputError(f"{path}: no text has a label")
+    # Sorted, so that every way of writing the same labels gives the same folds.
+    texts = sorted(labels_of)
+    names = np.unique(checked_classes([label for text in texts for label in labels_of[text]], path)).tolist()
+    column_of = {name: column for column, name in enumerate(names)}
+    truth = np.zeros((len(texts), len(names)), bool)
+    for row, text in enumerate(texts):
+        truth[row, [column_of[label] for label in labels_of[text]]] = True
+    return Examples([texts], truth, None, names=names)
+
+
+def is_multi_label(path: Path) -> bool:
+    rows = _labelled(path)
+    return _has_lists({cell for _, cell in rows}) or _has_a_row_for_each_label(rows)
+
+
+def signs_of_several_labels(data: Examples) -> str:
+    """What a file that is scored as single-label holds of the other kind, if anything."""
+    labels = data.labels.tolist()
+    lists = _split(set(labels))
+    if cell := next((cell for cell in labels if len(lists[cell]) > 1), None):
+        return f"{cell!r} is taken for one label"
+    if count := _with_several_labels(list(zip(data.texts[0], labels, strict=True))):
+        return f"Texts that recur with another label ({count:,}) are taken for examples of their own"
+    return ""
+
+
+def _labelled(path: Path) -> Labelled:
+    rows = read_all_rows(path)
+    if ragged := _nodes_with_their_labels(rows):
+        return ragged
+    table = read_table(path, (LABEL, TEXT), rows, skip_blank=True)
+    return [(text, cell.lower()) for _, (cell, text) in table if cell not in MISSING]
+
+
+def _nodes_with_their_labels(rows: Sequence[TableRow]) -> Labelled:
+    """Lines of numbers of unequal length, as graph libraries write them: a node, and then its labels."""
+    records = (row.cells for row in rows if not is_comment(row))
+    lines = []
+    for cells in records:
+        if not (cells[0] and "".join(cells).isdecimal()):
+            return []
+        lines.append([cell for cell in cells if cell])
+    if len({len(cells) for cells in lines if len(cells) > 1}) < 2:
+        return []
+    return [(node, label) for node, *labels in lines for label in labels]
+
+
+def _has_lists(cells: set[str]) -> bool:
+    """Labels recur in many combinations, unlike the parts of a name such as `Food, drink`."""
+    if all(map(HALF_STARS.fullmatch, cells)):
+        return False
+    lists = _split(cells)
+    if all(len(labels) < 2 for labels in lists.values()):
+        return False
+    distinct = {label for labels in lists.values() for label in labels}
+    return len(distinct) < len(cells) or all(map(BRACKETED.fullmatch, cells))
+
+
+def _has_a_row_for_each_label(rows: Labelled) -> bool:
+    """Where each row is one judgement, a text that recurs mostly has the same label again."""
+    several = _with_several_labels(rows)
+    repeated = len({text for (text, _), count in Counter(rows).items() if count > 1})
+    is_common = several >= LEAST_REPEATED * len({text for text, _ in rows})
+    return is_common and several > 2 * repeated and 2 < len({label for _, label in rows}) <= MOST_CLASSES
+
+
+def _with_several_labels(rows: Labelled) -> int:
+    counts = Counter(text for text, _ in set(rows) if text)
+    return sum(count > 1 for count in counts.values())
+
+
+def _split(cells: set[str]) -> dict[str, list[str]]:
+    """Each cell's labels. A file has one separator, so the others may stand within a label."""
+    separator = next((mark for mark in "|;,\n" if any(mark in cell for cell in cells)), ",")
+    return {cell: _labels_in(cell, separator) for cell in cells}
+
+
+def _labels_in(cell: str, separator: str) -> list[str]:
+    if match := BRACKETED.fullmatch(cell):
+        cell = "".join(match.groups("")).strip()
+        if not QUOTED.sub("", cell).strip(", \n"):
+            return [single or double for single, double in QUOTED.findall(cell) if single or double]
+    if NUMBERS.fullmatch(cell):
+        return cell.split()
+    if separator == "\n":
+        labels = cell.splitlines()
+    else:
+        labels = next(csv.reader([cell.replace("\n", " ")], delimiter=separator, skipinitialspace=True))
+    return [label.strip() for label in labels if label.strip()]
