@@ -43,9 +43,8 @@ def _write(store: Store, run_ids: list[str], folder: Path) -> None:
         exports.as_csv(rankings),
         exports.as_json(rankings),
     )
-    run_id = store.find_run(kind="leaderboard") or store.start("leaderboard", "leaderboard", {}, {})
     for name, text in zip(FILES, texts, strict=True):
         with cache.atomic(folder / name) as draft:
             draft.write_text(text, encoding="utf-8", newline="")
-        store.attach(run_id, folder / name)
-    store.finish(run_id)
+        store.attach(store.leaderboard_run, folder / name)
+    store.update_runs()

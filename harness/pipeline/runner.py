@@ -168,7 +168,10 @@ class Runner:
             job.label, job.seed, reason, error.exit_status if isinstance(error, HarnessError) else 1
         )
         if self.store:
-            self.store.log_failure(job.label, job.params | {"seed": job.seed}, reason)
+            record = steps.unmade_record(job, self.tasks)
+            if self.plan.config.vocabulary:
+                record.arguments = [*record.arguments, "--vocabulary", self.plan.config.vocabulary]
+            self.store.log_failure(record, reason)
 
     def _save(self, record: Record, job: Job, target: Path) -> None:
         """What was scored: the same bytes, cut to the same words."""

@@ -154,7 +154,7 @@ def _listed(config: Config) -> list[Request]:
 def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
     if match := _variant_in(name, folder):
         wholes = _expand(match[1], suite, folder)
-        return [Request(task.variant(match[2]), f"{request}#{match[2]}") for task, request in wholes]
+        return [Request(_variant(task, match[2]), f"{request}#{match[2]}") for task, request in wholes]
     if ":" in name:
         return _users_tasks(name, folder)
     name = name.lower()
@@ -173,6 +173,14 @@ def _expand(name: str, suite: Suite, folder: Path) -> list[Request]:
         by_dataset = [full for full in known if full.partition("/")[2] == name]
         raise unknown("task", name, by_dataset or [*known, *registry.families(), "all", "none"])
     return [Request(task, task.name) for task in [t for t in matches if t.suite == suite] or matches]
+
+
+def _variant(task: Task, suffix: str) -> Task:
+    """#development is what a study of interpretability sees of the task."""
+    ranked = [each for each in registry.tasks().values() if each.ranked and each.suite == task.suite]
+    if suffix == "development" and (seen := task.for_tuning(ranked)):
+        return seen.model_copy(update={"name": f"{task.name}#{suffix}"})
+    return task.variant(suffix)
 
 
 def _no_tasks(name: str, language: Suite) -> InputError:

@@ -111,6 +111,11 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
     (draft / PROVENANCE).write_text(provenance.model_dump_json(), encoding="utf-8")
 
 
+def unmade_record(job: Job, tasks: Sequence[ReadyTask]) -> Record:
+    """Of a job that failed."""
+    return _blank_record(job, Provenance(digest="")).with_results([ready.blank_result() for ready in tasks])
+
+
 def _blank_record(job: Job, provenance: Provenance) -> Record:
     source = job.source
     return Record(
@@ -129,7 +134,7 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
         source_checksum=source.checksum,
         trained=job.trained,
         vectors_file=source.origin if isinstance(source, VectorFile) and not job.steps else "",
-        tokens=int(source.counts().sum()) if isinstance(source, Corpus) else None,
+        tokens=int(source.counts().sum()) if isinstance(source, Corpus) and provenance.digest else None,
         lexicons=job.data.checksums,
         embedding=provenance,
     )

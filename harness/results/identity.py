@@ -82,7 +82,7 @@ def task_id(task: Task, checksums: Checksums) -> str:
             f"{task.family}:{cache.key(type(task).__name__, _by_content(options, own), list(own.values()))}"
         )
     registered = registry.tasks().get(task.name, task)
-    if own or task.part or any(getattr(task, key) != getattr(registered, key) for key in task.options):
+    if own or "#" in task.name or any(getattr(task, key) != getattr(registered, key) for key in task.options):
         return f"{task.name}:{cache.key(_by_content(options, own), list(own.values()))}"
     return task.name
 

@@ -7,10 +7,12 @@ from typing import Any
 from .. import registry
 from ..errors import InputError, Unavailable
 from ..method import Method, Trainer
+from ..pipeline.config import load
 from ..pipeline.job import Job
 from ..pipeline.plan import Plan
 from ..pipeline.selection import ReadyTask
-from ..pipeline.settings import flatten
+from ..pipeline.settings import flatten, overrides
+from ..results.commands import set_arguments, values_of
 
 
 def space_of(job: Job, fixed: Mapping[str, Any], has_objective: bool = False) -> dict[str, Any]:
@@ -21,8 +23,7 @@ def space_of(job: Job, fixed: Mapping[str, Any], has_objective: bool = False) ->
     tunable = [step for step in job.steps if step.space]
     if tunable and isinstance(trainer := tunable[0], Trainer):
         is_base = len(tunable) > 1 and trainer.control() is None and not has_objective
-        is_implied = type(trainer) is registry.default_trainer() and not job.method.startswith(trainer.name)
-        if is_base or is_implied:
+        if is_base or _has_implied_trainer(job):
             tunable.pop(0)
     space = {
         f"{step.name}.{key}": values
@@ -35,6 +36,10 @@ def space_of(job: Job, fixed: Mapping[str, Any], has_objective: bool = False) ->
             f"{job.method} has nothing to tune: it declares no search space, or --set fixes all of it"
         )
     return space
+
+
+def _has_implied_trainer(job: Job) -> bool:
+    return len(job.steps) > len(job.method.split("+"))
 
 
 def params_of(job: Job, space: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,14 +66,32 @@ def for_tuning(job: Job) -> Job:
     return replace(job, steps=tuple(step.for_tuning() for step in job.steps))
 
 
+def with_true_arguments(job: Job) -> Job:
+    """The job, with the arguments that give the steps that it now has."""
+    arguments = []
+    words = iter(job.arguments)
+    for word in words:
+        if word == "--set":
+            next(words)
+        else:
+            arguments.append(word)
+    base = load(values_of("--config", arguments)[0])
+    return replace(job, arguments=arguments + set_arguments(overrides(job.steps, base.layers)))
+
+
 def control_of(job: Job) -> Job:
     """The same training without what the method adds to it, or the outside vectors as they are."""
+    arguments = list(job.arguments)
+    place = arguments.index("--method") + 1
     if not job.trained:
-        return replace(job, steps=(), method=registry.unchanged().name, chosen={})
+        arguments[place] = registry.unchanged().name
+        return replace(job, steps=(), method=arguments[place], chosen={}, arguments=arguments)
     trainer = job.steps[0]
     control = trainer.control() or trainer
+    own = {key: value for key, value in job.chosen.items() if key in type(trainer).model_fields}
     changed = {key: value for key, value in control if value != getattr(trainer, key)}
-    return replace(job, steps=(control,), method=trainer.name, chosen=changed)
+    arguments[place] = trainer.name if _has_implied_trainer(job) else arguments[place].split("+")[0]
+    return replace(job, steps=(control,), method=trainer.name, chosen=own | changed, arguments=arguments)
 
 
 def development_tasks(plan: Plan) -> list[ReadyTask]:
@@ -85,8 +108,10 @@ def development_tasks(plan: Plan) -> list[ReadyTask]:
     for task in suite:
         if variant := task.for_tuning(ranked):
             options = {key: value for key, value in taught.items() if key in variant.options}
+            request = f"{task.name}#development"
+            settings = {f"{task.family}.{key}": value for key, value in options.items()}
             try:
-                ready.append(ReadyTask.of(variant.model_copy(update=options)))
+                ready.append(ReadyTask.of(variant.model_copy(update=options), request, settings))
             except Unavailable as error:
                 raise Unavailable(f"tuning needs its development sets: {error}") from None
     return ready

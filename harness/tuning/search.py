@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -11,7 +12,7 @@ from ..embedding import Array
 from ..errors import HarnessError
 from ..io import cache
 from ..method import Range
-from ..pipeline import steps
+from ..pipeline import steps, vocabulary
 from ..pipeline.executors import Executor
 from ..pipeline.job import Job
 from ..results.records import Record
@@ -19,7 +20,7 @@ from ..results.store import Store
 from ..runtime.terminal import say
 from ..stats import intervals
 from . import storage
-from .candidates import control_of, params_of, with_params
+from .candidates import control_of, params_of, with_params, with_true_arguments
 from .goals import Goal
 from .trials import Trial
 
@@ -75,8 +76,11 @@ class Search:
             return run_id
         searched = {*self.space, *(name.rpartition(".")[2] for name in self.space)}
         params = {key: value for key, value in self.job.params.items() if key not in searched}
-        params |= self.goal.settings | {"seed": self.job.seed}
-        return self.store.start(f"tune {self.job.method}", "study", params, {"harness.study": self.key})
+        settings = self.goal.settings
+        params |= settings | {"seed": self.job.seed}
+        aim = Path(settings["objective"]).name if "objective" in settings else "interpretability"
+        name = f"tune {self.job.label}, seed {self.job.seed}, {self.job.source.name}, for {aim}"
+        return self.store.start(name, "study", params, {"harness.study": self.key})
 
     def trials(self) -> list[Trial]:
         return storage.trials_of(self.study)
@@ -157,10 +161,18 @@ class Search:
             asking.set_constraint("budget", self.goal.shortfall(trial, self.baseline()))
         self.study.tell(asking, [trial.scores[name] for name in self.goal.maximised])
 
+    def _as_run(self, job: Job) -> Job:
+        """The job that a trial carries out, with the arguments that repeat it."""
+        job = with_true_arguments(self.goal.as_trial(job))
+        if self.vocabulary is None:
+            return job
+        words = vocabulary.keep(self.vocabulary, self.store.folder)
+        return replace(job, arguments=[*job.arguments, "--vocabulary", str(words)])
+
     def _produce(self, jobs: Sequence[Job]) -> list[Record | str]:
         """Each job's scores on the goal's items, or what went wrong."""
         scoring = steps.Scoring(self.goal.tasks, self.vocabulary)
-        work = [(self.goal.as_trial(job), scoring) for job in jobs]
+        work = [(self._as_run(job), scoring) for job in jobs]
         outcomes = dict(self.executor.each(steps.produce, work))
         return [self._record_or_error(outcomes[index]) for index in range(len(jobs))]
 
@@ -178,10 +190,11 @@ class Search:
         trials = []
         for job, found in zip(jobs, self._produce(jobs), strict=True):
             if isinstance(found, str):
-                self.store.log_failure(job.label, job.params, found, self.run_id)
+                record = steps.unmade_record(self._as_run(job), self.goal.tasks)
+                self.store.log_failure(record, found, self.run_id)
                 trials.append(Trial(job.label, {}, dict.fromkeys(self.goal.names, 0), found))
             else:
                 scores = {name: float(draws[0, 0]) for name, draws in self.goal.draws([found]).items()}
-                self.store.log_trial(found, self.run_id, {f"tuning/{name}": scores[name] for name in scores})
+                self.store.log_trial(found, self.run_id, scores)
                 trials.append(Trial(job.label, {}, scores))
         return trials

@@ -23,20 +23,14 @@ MOST_WEIGHTS = 1 << 21  # in one batch of problems
 
 class Classifiers:
     def __init__(self, features: Array, labels: Array, loss: Loss) -> None:
-        """Takes over `features`, and turns them in place. Labels count from 0.
-
-        With a row of truth values in place of each label, every column gets a logistic model of its own.
-        """
+        """Takes over `features`, and turns them in place. Labels count from 0."""
         features -= features.mean(axis=0, dtype=np.float64).astype(f32)
         variances, axes = np.linalg.eigh((features.T @ features).astype(np.float64) / len(features))
         for start in range(0, len(features), 1 << 13):
             features[start : start + (1 << 13)] = features[start : start + (1 << 13)] @ axes.astype(f32)
         self.features, self.labels, self.loss = features, labels, loss
         self.variances = np.append(np.maximum(variances, 0), 1)  # the intercept comes last
-        if labels.ndim == 2:
-            self.outputs = labels.shape[1]
-        else:
-            self.outputs = 1 if labels.max() < 2 else int(labels.max()) + 1
+        self.outputs = 1 if labels.max() < 2 else int(labels.max()) + 1
 
     def predict(self, training: Sequence[Array], strengths: Sequence[float]) -> Array:
         """For each (mask of training rows, C), every row's predicted class."""
@@ -51,18 +45,14 @@ class Classifiers:
 
     def fit(self, training: Array, strengths: Array) -> Array:
         penalised = np.append(np.ones(len(self.variances) - 1, f32), f32(0))
-        curvature: Array | float
-        if self.labels.ndim == 2:
-            shares = self.labels.mean(axis=0)[:, None]
-            curvature = 0.6 * shares * (1 - shares) + 1 / len(self.labels)
-        elif self.loss == "hinge":
+        if self.loss == "hinge":
             curvature = 0.5
         elif self.outputs == 1:
             curvature = 0.15
         else:
             curvature = 0.4 / self.outputs
-        stiffness = curvature * strengths[:, None, None] * training.sum(axis=1)[:, None, None]
-        scales = ((stiffness * self.variances + penalised) ** -0.5).astype(f32)
+        stiffness = curvature * strengths * training.sum(axis=1)
+        scales = ((stiffness[:, None, None] * self.variances + penalised) ** -0.5).astype(f32)
         used = int(np.flatnonzero(training.any(axis=0))[-1]) + 1
 
         def objective(points: Array, which: Array) -> tuple[Array, Array]:
@@ -97,20 +87,17 @@ class Classifiers:
 
     def _turn_to_slopes(self, margins: Array, labels: Array) -> Array:
         """Returns each row's loss, and leaves its derivatives in `margins`."""
-        if labels.ndim == 2:
-            truth = labels.T.astype(f32)
-        else:
-            truth = (labels == (np.arange(self.outputs)[:, None] if self.outputs > 1 else 1)).astype(f32)
+        truth = (labels == (np.arange(self.outputs)[:, None] if self.outputs > 1 else 1)).astype(f32)
         if self.loss == "hinge":
             signs = 2 * truth - 1
             shortfall = np.maximum(1 - signs * margins, 0)
             np.multiply(shortfall, -2 * signs, out=margins)
             return (shortfall * shortfall).sum(axis=1)
-        if self.outputs == 1 or labels.ndim == 2:
+        if self.outputs == 1:
             signs = 1 - 2 * truth
             odds = np.exp(np.minimum(signs * margins, 80))
             np.multiply(odds / (1 + odds), signs, out=margins)
-            return np.log(1 + odds).sum(axis=1)
+            return np.log(1 + odds[:, 0])
         margins -= margins.max(axis=1, keepdims=True)
         own = margins[:, labels, np.arange(len(labels))]
         np.exp(np.maximum(margins, -40, out=margins), out=margins)  # further down, products go subnormal

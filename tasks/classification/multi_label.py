@@ -17,11 +17,14 @@ def ridge_margins(features: Array, truth: Array) -> Array:
 def logistic_margins(features: Array, truth: Array) -> Array:
     """One label against the rest at C=1, as the papers on graphs have it, from a fit to the other folds."""
     fold = np.random.RandomState(SEED).permutation(len(truth)) % FOLDS
-    classifiers = Classifiers(features, truth, "logistic")
+    training = fold != np.arange(FOLDS)[:, None]
+    classifiers = Classifiers(features, truth[:, 0], "logistic")
     margins = np.empty(truth.shape, np.float32)
-    for test in (fold == index for index in range(FOLDS)):
-        (weights,) = classifiers.fit(~test[None], np.ones(1, np.float32))
-        margins[test] = classifiers.features[test] @ weights[:, :-1].T + weights[:, -1]
+    for label, members in enumerate(np.ascontiguousarray(truth.T)):
+        classifiers.labels = members  # the features are turned only once
+        weights = classifiers.fit(training, np.ones(FOLDS, np.float32))[:, 0]
+        by_fold = classifiers.features @ weights[:, :-1].T + weights[:, -1]
+        margins[:, label] = by_fold[np.arange(len(truth)), fold]
     return margins
 
 

@@ -167,7 +167,7 @@ def test_no_run_is_lost_to_paging_and_the_files_are_logged(out, monkeypatch):
     opened = store.Store(out)
     for index in range(8):
         opened.log(record(f"row{index}", {"analogy/x": index}), {})
-    opened._write(record("unfinished", {"analogy/x": 99}), "result", {})
+    opened._write(record("unfinished", {"analogy/x": 99}), end=1)
     folder = harness.leaderboard.build(out)
     rows = json.loads((folder / "leaderboard.json").read_text())["boards"][0]["rows"]
     assert [row["label"] for row in rows] == [f"row{index}" for index in range(7, -1, -1)]

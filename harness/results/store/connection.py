@@ -8,11 +8,12 @@ from typing import Any
 
 from ...errors import HarnessError
 from ...io import cache
+from . import view
 from .database import address
 
 EXPERIMENT = "harness"
 OURS = "harness.experiment"  # the tag by which it is still found once it is renamed
-EXPERIMENT_TAGS = {OURS: "true", "mlflow.experimentKind": "custom_model_development"}  # opens on runs
+EXPERIMENT_TAGS = {OURS: "true", "mlflow.experimentKind": "custom_model_development", view.TAG: view.VIEW}
 
 
 def client_for(uri: str) -> Any:

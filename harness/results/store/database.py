@@ -1,5 +1,6 @@
 """The local store's SQLite file, where going through MLflow would be slow or cannot be done."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,13 +9,18 @@ from pathlib import Path
 from ...errors import InputError
 
 LIVE_RESULTS = """
-    SELECT runs.run_uuid, runs.artifact_uri, holder.value FROM runs
+    SELECT runs.run_uuid, runs.artifact_uri, json_group_object(tags.key, tags.value) FROM runs
     JOIN experiments ON experiments.experiment_id = runs.experiment_id
     JOIN tags AS kind ON kind.run_uuid = runs.run_uuid AND kind.key = 'harness.kind'
-    LEFT JOIN tags AS holder ON holder.run_uuid = runs.run_uuid AND holder.key = 'harness.embedding_run'
+    JOIN tags ON tags.run_uuid = runs.run_uuid AND tags.key LIKE 'harness.%'
     WHERE kind.value = 'result' AND runs.status = 'FINISHED'
         AND runs.lifecycle_stage = 'active' AND experiments.lifecycle_stage = 'active'
-    ORDER BY runs.start_time, runs.run_uuid
+    GROUP BY runs.run_uuid ORDER BY runs.end_time, runs.run_uuid
+"""
+UNFINISHED_RESULTS = """
+    SELECT runs.run_uuid FROM runs
+    JOIN tags ON tags.run_uuid = runs.run_uuid AND tags.key = 'harness.kind' AND tags.value = 'result'
+    WHERE runs.status = 'RUNNING' AND runs.lifecycle_stage = 'active'
 """
 
 
@@ -33,10 +39,17 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(f"{path}: not a usable MLflow database ({error})") from None
 
 
-def live_results(path: Path) -> list[tuple[str, str, str | None]]:
-    """Each finished result, oldest first: its id, its artifacts' address, and the run with its embedding."""
+def live_results(path: Path) -> list[tuple[str, str, dict[str, str]]]:
+    """Each finished result, oldest first: its id, its artifacts' address, and our tags."""
     with _opened(path) as database:
-        return database.execute(LIVE_RESULTS).fetchall()
+        return [(run_id, uri, json.loads(tags)) for run_id, uri, tags in database.execute(LIVE_RESULTS)]
+
+
+def unfinished_results(path: Path) -> list[str]:
+    if not path.exists():
+        return []
+    with _opened(path) as database:
+        return [run_id for (run_id,) in database.execute(UNFINISHED_RESULTS)]
 
 
 def follow_move(path: Path, artifacts: Path) -> None:

@@ -3,8 +3,7 @@
 import os
 import shutil
 import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,11 +14,13 @@ from filelock import FileLock
 
 from ...errors import HarnessError, InputError
 from ...io import cache, outputs
-from ...runtime.terminal import say
+from ...runtime.terminal import rounds, say
+from .. import superseding
 from ..commands import stands_for
-from ..records import FORMAT, Record
-from . import connection, database, fields, index
+from ..records import Record
+from . import connection, database, description, fields, index, pictures, view
 from .migrations import read_record
+from .writer import LAYOUT, SUPERSEDED, Writer, now
 
 RECORD, OUTCOMES = "record.json", "outcomes.json"
 EMBEDDING, POLES, VOCABULARY = "embedding.emb", "reading.json.gz", "vocabulary.json"
@@ -33,7 +34,12 @@ class DamagedRun(HarnessError):
 
 class Location(NamedTuple):
     artifacts: str
-    embedding_run: str | None  # in format 1, runs with the same embedding shared the first one's copy
+    tags: Mapping[str, str]
+
+    @property
+    def embedding_run(self) -> str | None:
+        """In format 1, runs with the same embedding shared the first one's copy."""
+        return self.tags.get("harness.embedding_run")
 
 
 class Store:
@@ -67,14 +73,11 @@ class Store:
     def summaries(self) -> list[Record]:
         """The finished results, oldest first, without their scores."""
         if self.remote:
-            runs = reversed(list(self.search(kind="result")))
-            found = [
-                (run.info.run_id, run.info.artifact_uri, run.data.tags.get("harness.embedding_run"))
-                for run in runs
-            ]
+            runs = sorted(self.search(kind="result"), key=lambda run: run.info.end_time or 0)
+            found = [(run.info.run_id, run.info.artifact_uri, run.data.tags) for run in runs]
         else:
             found = database.live_results(self.database) if self.database.exists() else []
-        self._locations |= {run_id: Location(*location) for run_id, *location in found}
+        self._locations |= {run_id: Location(artifacts, tags) for run_id, artifacts, tags in found}
         return index.summaries(self.state, [run_id for run_id, *_ in found], self._first_read)
 
     def records(self, run_ids: Sequence[str]) -> list[Record]:
@@ -198,15 +201,16 @@ class Store:
                         self._attach_embedding(twin.run_id, files[EMBEDDING], [])
                     return record.model_copy(update={"run_id": twin.run_id})
             if not self.remote:  # under the lock, an unfinished result can only be that of a dead process
-                for run in list(self.search("RUNNING", kind="result")):
-                    self.finish(run.info.run_id, "KILLED")
-            record = self._write(record, "result", {})
+                for run_id in database.unfinished_results(self.database):
+                    self.finish(run_id, "KILLED")
+            end = now()
+            record = self._write(record, end)
             for name, path in files.items():
                 if name == EMBEDDING:
                     self._attach_embedding(record.run_id, path, same)
                 else:
                     self.attach(record.run_id, path, name)
-            self.finish(record.run_id)
+            self.finish(record.run_id, end=end)
         return record
 
     def _attach_embedding(self, run_id: str, path: Path, same: Sequence[Record]) -> None:
@@ -218,45 +222,100 @@ class Store:
                 return
         self.attach(run_id, path, EMBEDDING)
 
-    def log_trial(self, record: Record, parent: str, metrics: Mapping[str, float]) -> None:
-        run_id = self._write(record, "trial", {"mlflow.parentRunId": parent}).run_id
-        for name, value in metrics.items():
-            self._client.log_metric(run_id, name, value)
-        self.finish(run_id)
+    def log_trial(self, record: Record, parent: str, scores: Mapping[str, float]) -> None:
+        """Its scores are on other items than a result's, so they go by other names."""
+        end = now()
+        run_id = self._create(record, "trial", {"mlflow.parentRunId": parent}, end)
+        metrics = [(f"tuning/{name}", value, 0) for name, value in scores.items()]
+        text = description.of_result(record, {}, with_points=False)
+        self._fill(record.model_copy(update={"run_id": run_id}), metrics, text)
+        self.finish(run_id, end=end)
 
-    def log_failure(
-        self, name: str, params: Mapping[str, Any], reason: str, parent: str | None = None
-    ) -> None:
-        tags = {"harness.error": reason[-5000:]}
+    def log_failure(self, record: Record, reason: str, parent: str | None = None) -> None:
+        """`record` says what was to be made and scored."""
+        tags = {"harness.error": reason[-fields.LONGEST_TAG :]}
+        tags[description.TAG] = description.of_failure(record, reason)
         if parent:
             tags["mlflow.parentRunId"] = parent
         with self.lock:
-            self.finish(self.start(name, "failure", params, tags), "FAILED")
+            end = now()
+            run_id = self._create(record, "failure", tags, end)
+            self._writer.add(run_id, fields.params(record))
+            self.finish(run_id, "FAILED", end)
 
-    def _write(self, record: Record, kind: str, tags: Mapping[str, str]) -> Record:
-        from mlflow.entities import Metric
+    def _create(self, record: Record, kind: str, tags: Mapping[str, str], end: int) -> str:
+        """It starts so long before `end` that its duration is the work's."""
+        start = end - round(1000 * fields.seconds_of_work(record))
+        run_id = self._writer.create(fields.name(record), kind, fields.tags(record) | dict(tags), start)
+        self._writer.add_dataset(run_id, record)
+        return run_id
 
-        run_id = self.start(record.label, kind, fields.params(record), fields.tags(record) | dict(tags))
-        record = record.model_copy(update={"run_id": run_id})
-        now = int(time.time() * 1000)
-        metrics = [
-            Metric(fields.allowed_name(name), value, now, step)
-            for name, value, step in fields.metrics(record)
-        ]
-        self._client.log_batch(run_id, metrics=metrics)
-        without_items = {"results": {"__all__": {"scores": {"__all__": {"items"}}}}}
-        self._client.log_text(run_id, record.model_dump_json(exclude=without_items), RECORD)
-        self._client.log_text(run_id, record.model_dump_json(), OUTCOMES)
+    def _write(self, record: Record, end: int) -> Record:
+        record = record.model_copy(update={"run_id": self._create(record, "result", {}, end)})
+        self._fill(record, fields.headlines(record), description.of_result(record, self._links(record)))
+        self._attach_pictures(record)
         return record
 
-    def start(self, name: str, kind: str, params: Mapping[str, Any], tags: Mapping[str, str]) -> str:
-        from mlflow.entities import Param
+    def _fill(self, record: Record, first: Iterable[fields.Metric], text: str) -> None:
+        metrics = [*first, *fields.metrics(record)]
+        self._writer.add(record.run_id, fields.params(record), metrics, {description.TAG: text})
+        without_items = {"results": {"__all__": {"scores": {"__all__": {"items"}}}}}
+        self._attach_text(record.run_id, record.model_dump_json(exclude=without_items), RECORD)
+        self._attach_text(record.run_id, record.model_dump_json(), OUTCOMES)
 
-        tags = {"harness.format": str(FORMAT), "harness.kind": kind, **tags}
-        run_id = self._client.create_run(self.experiment, run_name=name[:250], tags=tags).info.run_id
-        allowed = {fields.allowed_name(key): str(value)[:6000] for key, value in params.items()}
-        self._client.log_batch(run_id, params=[Param(key, value) for key, value in allowed.items()])
+    def _links(self, record: Record) -> dict[str, str]:
+        links = {"Leaderboard": description.link(self.experiment, self.leaderboard_run, "index.html")}
+        if not record.vectors_file:
+            links["Embedding"] = description.link(self.experiment, record.run_id, EMBEDDING)
+        return links
+
+    @cached_property
+    def leaderboard_run(self) -> str:
+        """The one run whose artifacts are the leaderboard's files."""
+        with self.lock:
+            if run_id := self.find_run(kind="leaderboard"):
+                return run_id
+            start = now()
+            run_id = self._writer.create("leaderboard", "leaderboard", {}, start)
+            self.finish(run_id, end=start)
+            return run_id
+
+    def start(self, name: str, kind: str, params: Mapping[str, Any], tags: Mapping[str, str]) -> str:
+        run_id = self._writer.create(name, kind, tags)
+        self._writer.add(run_id, params)
         return run_id
+
+    def update_runs(self) -> None:
+        """Mark the runs that are superseded, and give those of earlier releases what the UI now shows."""
+        with self.lock:
+            summaries = self.summaries()
+            earlier = [each.run_id for each in summaries if LAYOUT not in self._locations[each.run_id].tags]
+            for place in rounds("Updating earlier runs", len(earlier)) if earlier else []:
+                for record in self.records([earlier[place]]):
+                    self._attach_pictures(record)
+                    self._writer.add_what_is_missing(record, self._links(record))
+            reasons = superseding.reasons(summaries)
+            for run_id in (each.run_id for each in summaries):
+                if reasons.get(run_id) != self._locations[run_id].tags.get(SUPERSEDED):
+                    self._writer.mark(run_id, reasons.get(run_id))
+
+    def runs_page(self) -> str:
+        """Make the runs ready for MLflow's UI. Returns what follows its address to open their table."""
+        self.update_runs()
+        if view.TAG not in self._client.get_experiment(self.experiment).tags:
+            self._client.set_experiment_tag(self.experiment, view.TAG, view.VIEW)
+        return view.page(self.experiment)
+
+    def _attach_pictures(self, record: Record) -> None:
+        for name, text in pictures.drawn(record):
+            self._attach_text(record.run_id, text, name)
+
+    def _attach_text(self, run_id: str, text: str, name: str) -> None:
+        if self.remote:
+            self._client.log_text(run_id, text, name)
+        else:
+            with cache.atomic(self._local_folder(run_id) / name) as draft:
+                draft.write_text(text, encoding="utf-8")
 
     def attach(self, run_id: str, path: Path, name: str | None = None) -> None:
         name = name or path.name
@@ -269,8 +328,8 @@ class Store:
             with tempfile.TemporaryDirectory() as folder:
                 self._client.log_artifact(run_id, shutil.copyfile(path, os.path.join(folder, name)))
 
-    def finish(self, run_id: str, status: str = "FINISHED") -> None:
-        self._client.set_terminated(run_id, status)
+    def finish(self, run_id: str, status: str = "FINISHED", end: int | None = None) -> None:
+        self._client.set_terminated(run_id, status, end)
 
     def delete(self, run_id: str) -> None:
         """As MLflow's UI does it: the run can be restored there until `mlflow gc` removes it."""
@@ -291,6 +350,10 @@ class Store:
     def _experiments(self) -> list[str]:
         with self.lock:
             return connection.experiments(self._client, None if self.remote else self.artifacts.as_uri())
+
+    @property
+    def _writer(self) -> Writer:
+        return Writer(self._client, self.experiment)
 
     @property
     def experiment(self) -> str:

@@ -17,6 +17,7 @@ import psutil
 import pytest
 
 import harness
+from harness.cli.ui import ui as serve
 from harness.io import cache
 from harness.pipeline import cluster
 from harness.results.store import Store
@@ -236,10 +237,12 @@ def test_runs_go_to_a_real_mlflow_server(start, quick, tmp_path, monkeypatch):
     shown = harness.run("word2vec", WS, **quick).records[0]
     address = f"http://127.0.0.1:{(port := free_port())}"
     monkeypatch.setenv("MLFLOW_HOST", "127.0.0.2")  # `harness ui` keeps to its own address
-    start("harness", "ui", "--out", quick["out"], "--port", port)
-    assert shown.run_id.encode() in until(
-        lambda: answers(f"{address}/api/2.0/mlflow/runs/get?run_id={shown.run_id}")
-    )
+    ui = start("harness", "ui", "--out", quick["out"], "--port", port, stderr=subprocess.PIPE, text=True)
+    said = next(line for line in ui.stderr if line.startswith("Open "))
+    assert said.startswith(f"Open {address}/#/experiments/") and "workflowType=machine_learning" in said
+    assert shown.run_id.encode() in answers(f"{address}/api/2.0/mlflow/runs/get?run_id={shown.run_id}")
+    with pytest.raises(harness.InputError, match=f"Port {port} is in use"):
+        serve(quick["out"], port)
 
     monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
     client = Store(tmp_path / "client")._client
@@ -252,3 +255,13 @@ def test_runs_go_to_a_real_mlflow_server(start, quick, tmp_path, monkeypatch):
     harness.run("word2vec", WS, save=tmp_path / "saved.emb", **quick)
     assert cache.checksum(tmp_path / "saved.emb") == record.embedding.digest
     assert not (tmp_path / "client/mlflow.db").exists()
+
+    # The server keeps the artifacts in a store of its own, and they come back through it.
+    (wider,) = harness.run("word2vec", [WS, "similarity"], **quick).records
+    assert not (tmp_path / "client/artifacts").exists()
+    assert {"embedding.emb", "record.json"} <= {each.path for each in client.list_artifacts(wider.run_id)}
+    assert client.get_run(wider.run_id).inputs.dataset_inputs[0].dataset.name == wider.source
+    assert client.get_run(record.run_id).info.run_name.startswith("[superseded] ")
+
+    ui.terminate()
+    assert ui.wait() == 0 and until(lambda: not answers(f"{address}/health"))

@@ -48,11 +48,11 @@ def test_mlflow_holds_everything(quick):
     store = Store(quick["out"])
     logged = store._client.get_run(record.run_id).data
     assert {"k": "0.1", "seed": "1", "threads": "1", "holdout": "True"}.items() <= logged.params.items()
-    assert len(logged.params["checksum/corpus"]) == len(logged.params[f"checksum/{WS}"]) == 64
+    assert len(logged.tags["checksum/corpus"]) == len(logged.tags[f"checksum/{WS}"]) == 64
     assert logged.metrics[f"{WS}/spearman"] == record.results[0].score("spearman").value
     assert logged.metrics["seconds/train"] > 0 and logged.metrics["peak_memory_mb/train"] > 50
     assert logged.tags["version.numpy"] == np.__version__
-    curve = [point.value for point in store._client.get_metric_history(record.run_id, "loss/biimp")]
+    curve = [point.value for point in store._client.get_metric_history(record.run_id, "loss")]
     assert len(curve) > 4 and curve[-1] < curve[0]
     with store.embedding_file(record) as path:
         assert harness.load(path).labels

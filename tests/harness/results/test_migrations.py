@@ -34,6 +34,13 @@ def test_every_score_and_embedding_of_a_store_opens(released, boards):
     harness.leaderboard.build("out")
     found = boards(Path("out"))
     assert all(board["earlier_rules"] and not any(row["rank"] for row in board["rows"]) for board in found)
+    for run_id, record in records.items():
+        run = store._client.get_run(run_id)
+        assert (
+            run.info.run_name.startswith(f"[superseded] {record.label}, seed") and run.inputs.dataset_inputs
+        )
+        assert "checksum/corpus" in run.data.params and "harness run" in run.data.tags["mlflow.note.content"]
+    assert any("1 overall" in store._client.get_run(run_id).data.metrics for run_id in records)
     shutil.rmtree(store.artifacts / next(iter(records)))  # the run whose copy the later ones shared
     assert all(store.holds_embedding(record) for record in list(records.values())[1:])
 
