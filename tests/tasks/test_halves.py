@@ -37,7 +37,6 @@ def test_every_name_is_in_one_half_whatever_the_order_of_the_rows(rows):
     ("task", "named", "share"),
     [
         ("similarity/starter-ws", lambda pair: [frozenset(map(str.lower, pair))], 0.48),
-        ("analogy/starter-google", lambda each: [frozenset(each.words[:2]), frozenset(each.words[2:])], 0.22),
         ("categorization/starter-nouns", lambda row: [row[0]], 0.48),
     ],
 )
@@ -46,6 +45,18 @@ def test_the_parts_share_no_pair_or_word(task, named, share):
     tuning, test = ({name for item in part for name in named(item)} for part in parts)
     assert tuning.isdisjoint(test) and min(map(len, parts)) > share * len(items(task))
     assert len({ready(name).task_id for name in (task, f"{task}#tuning", f"{task}#test")}) == 3
+
+
+def test_the_parts_of_an_analogy_share_no_pair_of_words(write):
+    pairs = [f"aa{n}x bb{n}x" for n in range(12)]
+    path = write(
+        "own.txt", "".join(f"{first} {second}\n" for first, second in itertools.permutations(pairs, 2))
+    )
+    tuning, test = (items(f"analogy:{path}#{part}") for part in ("tuning", "test"))
+    assert len(tuning) == len(test) == 6 * 5
+    assert {word for each in tuning for word in each.words}.isdisjoint(
+        word for each in test for word in each.words
+    )
 
 
 def test_analogies_that_share_no_pair_all_stay(write):

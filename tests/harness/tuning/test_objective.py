@@ -44,16 +44,17 @@ def test_tuning_finds_what_the_task_needs_in_any_language(planted, out, monkeypa
     assert {result.task for record in trials for result in record.results} == {f"{task}#tuning"}
 
 
-def test_the_report_leaves_out_the_whole_of_the_objective(pairs, monkeypatch):
+def test_the_report_leaves_out_the_whole_of_the_objective(pairs, write, monkeypatch):
     def reported(task, objective, **options):
         plan, _ = plan_study("word2vec", task, objective, None, False, {"config": "starter"} | options)
         return plan.selection
 
-    found = reported("similarity,analogy", "similarity/starter-ws").requests
-    assert found == ["similarity/starter-ws#test", "similarity/starter-simlex", "analogy"]
+    found = reported("similarity,categorization", "similarity/starter-ws").requests
+    assert found == ["similarity/starter-ws#test", "similarity/starter-simlex", "categorization"]
     monkeypatch.chdir((path := pairs()).parent)
     assert reported(f"similarity:{path}", "similarity:pairs.csv").requests == [f"similarity:{path}#test"]
-    (ready,) = reported(None, "analogy/starter-google", set={"analogy.rule": "3cosmul"}).ready
+    questions = write("own.txt", "".join(f"aa{n}x bb{n}x cc{n}x dd{n}x\n" for n in range(30)))
+    (ready,) = reported(None, f"analogy:{questions}", set={"analogy.rule": "3cosmul"}).ready
     assert ready.task.rule == "3cosmul"
 
 
