@@ -58,7 +58,8 @@ def _serving(store: "Store", port: int) -> Iterator[subprocess.Popen[bytes]]:
     command += ["--artifacts-destination", str(store.artifacts), "--host", HOST, "--port", str(port)]
     command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
     settings = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}  # several processes that nothing here needs
-    server = subprocess.Popen(command, env=os.environ | settings)
+    settings["PYTHONWARNINGS"] = "ignore"  # of MLflow's own code, which a user cannot act on
+    server = subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL)
     try:
         yield server
     finally:

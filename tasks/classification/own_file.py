@@ -53,7 +53,10 @@ def read_multi_label(path: Path) -> Examples:
 
 
 def is_multi_label(path: Path) -> bool:
-    rows = _labelled(path)
+    try:
+        rows = _labelled(path)
+    except InputError:  # which reading it will report
+        return False
     return _has_lists({cell for _, cell in rows}) or _has_a_row_for_each_label(rows)
 
 

@@ -92,12 +92,13 @@ def family_points(record: Record) -> dict[str, Estimate]:
 
 
 def headlines(record: Record) -> Iterator[Metric]:
+    """Rounded, since the table of runs shows every digit."""
     for family, estimate in family_points(record).items():
-        yield headline_name(family), estimate.value, 0
+        yield headline_name(family), round(estimate.value, 2), 0
     ranked = [result for result in record.results if result.ranked]
     coverages = [score.coverage for each in ranked for score in each.scores if score.metric in each.headline]
     if coverages:
-        yield headline_name("coverage"), 100 * fmean(coverages), 0
+        yield headline_name("coverage"), round(100 * fmean(coverages), 2), 0
 
 
 def losses(record: Record) -> Iterator[Metric]:

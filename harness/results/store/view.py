@@ -8,7 +8,8 @@ TAG = "mlflow.sharedViewState.harness"
 _STATE = {
     "orderByKey": f"metrics.`{headline_name('overall')}`",
     "orderByAsc": False,
-    "selectedColumns": [f"metrics.`{headline_name(name)}`" for name in HEADLINES] + ["attributes.`Dataset`"],
+    "selectedColumns": [f"metrics.`{headline_name(name)}`" for name in HEADLINES],
+    "columnWidths": {"attributes.`Run Name`": 400},
 }
 VIEW = json.dumps({"name": "Scores", "createdAt": 0, "state": json.dumps(_STATE)})
 
