@@ -23,7 +23,9 @@ def link(experiment: str, run_id: str, artifact: str) -> str:
 
 def of_result(record: Record, links: Mapping[str, str], with_points: bool = True) -> str:
     """Its command, links and scores. Where a tag cannot hold them all, the last scores give way."""
-    top = _command(record) + "\n\n" + " · ".join(f"[{title}]({target})" for title, target in links.items())
+    top = _command(record)
+    if links:  # first, since the UI folds a long description, and nothing below the fold can be clicked
+        top = " · ".join(f"[{title}]({target})" for title, target in links.items()) + f"\n\n{top}"
     families = family_points(record) if with_points else {}
     rows = [[family, "points", *_cells(estimate)] for family, estimate in families.items()]
     rows += [row for result in record.results for row in _rows(result, result.headline)]
