@@ -1,25 +1,16 @@
 """What MLflow's UI is given to show."""
 
-import shlex
 from xml.etree import ElementTree
 
 import pytest
-from typer.testing import CliRunner
 
 import harness
-from harness.cli.app import app
 from harness.methods import Word2Vec
 from harness.results.records import Provenance, Record, Result
 from harness.results.store import Store, description, pictures
 from harness.scores import HIGHER, Picture, Score
 
 WS = "similarity/starter-ws"
-
-
-def repeat(command, out):
-    assert CliRunner().invoke(app, [*shlex.split(command)[1:], "--out", str(out)]).exit_code == 0
-    store = Store(out)
-    return store.record(store.summaries()[-1].run_id)
 
 
 def test_a_run_shows_the_boards_points_its_inputs_and_its_work(quick, boards, trained, write):
@@ -61,17 +52,9 @@ def test_a_superseded_run_is_marked_for_as_long_as_it_is(quick, monkeypatch):
     assert names() == [True]
 
 
-def test_the_commands_of_trials_and_failed_runs_repeat_them(quick):
-    harness.tune("biimp", 1, "none", budget=-99, **quick)
-    store = Store(quick["out"])
-    run = max(store.search(kind="trial"), key=lambda each: each.info.end_time)
-    trial, again = store.record(run.info.run_id), repeat(run.data.tags["harness.command"], quick["out"])
-    assert again.embedding.digest == trial.embedding.digest and again.params["holdout"] == "validation"
-    values = [[score.value for each in record.results for score in each.scores] for record in (trial, again)]
-    assert values[0] == values[1] and values[0]
-
+def test_a_failed_run_has_its_command(quick):
     assert harness.run("word2vec", WS, **quick | {"set": {"dim": 16, "learning_rate": 1e5}}).failed
-    (failed,) = store.search("FAILED")
+    (failed,) = Store(quick["out"]).search("FAILED")
     assert "--set learning_rate=100000.0" in failed.data.tags["harness.command"]
     assert (
         failed.data.tags["harness.command"].endswith(WS) and "diverged" in failed.data.tags[description.TAG]

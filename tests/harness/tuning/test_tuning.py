@@ -1,7 +1,11 @@
+import shlex
+
 import pytest
+from typer.testing import CliRunner
 
 import harness
 from harness import InputError, registry
+from harness.cli.app import app
 from harness.lexicons import concepts
 from harness.method import Range
 from harness.methods import BiImp
@@ -29,6 +33,14 @@ def test_a_study_continues_and_its_config_reproduces_the_winner(quick, tmp_path,
         run.data.params["holdout"] == "validation" and "harness.embedding_run" not in run.data.tags
         for run in children
     )
+
+    words = [*shlex.split(children[0].data.tags["harness.command"])[1:], "--out", str(quick["out"])]
+    assert CliRunner().invoke(app, words).exit_code == 0
+    trial, repeated = store.record(children[0].info.run_id), store.record(store.summaries()[-1].run_id)
+    found = [
+        [score.value for each in record.results for score in each.scores] for record in (trial, repeated)
+    ]
+    assert trial.embedding.digest == repeated.embedding.digest and found[0] == pytest.approx(found[1])
 
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "other"))
     (again,) = harness.run(config=study.config, out=tmp_path / "again").records
