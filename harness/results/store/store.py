@@ -258,7 +258,8 @@ class Store:
 
     def _fill(self, record: Record, first: Iterable[fields.Metric], text: str) -> None:
         metrics = [*first, *fields.metrics(record)]
-        self._writer.add(record.run_id, fields.params(record), metrics, {description.TAG: text})
+        tags = {description.TAG: text}
+        self._writer.add(record.run_id, fields.params(record), metrics, tags, record.embedding.seconds)
         without_items = {"results": {"__all__": {"scores": {"__all__": {"items"}}}}}
         self._attach_text(record.run_id, record.model_dump_json(exclude=without_items), RECORD)
         self._attach_text(record.run_id, record.model_dump_json(), OUTCOMES)

@@ -34,15 +34,18 @@ class Writer:
         params: Mapping[str, Any] | None = None,
         metrics: Iterable[fields.Metric] = (),
         tags: Mapping[str, str] | None = None,
+        seconds: float = 0,
     ) -> None:
+        """A curve's steps, which are percentages, are spread over `seconds`: the UI plots it against time."""
         from mlflow.entities import Metric, Param, RunTag
 
         allowed = {fields.allowed_name(key): str(value)[:6000] for key, value in (params or {}).items()}
-        timestamp = now()
+        start = now() - 1000 * seconds
         self.client.log_batch(
             run_id,
             metrics=[
-                Metric(fields.allowed_name(name), value, timestamp, step) for name, value, step in metrics
+                Metric(fields.allowed_name(name), value, round(start + 10 * seconds * step), step)
+                for name, value, step in metrics
             ],
             params=[Param(key, value) for key, value in allowed.items()],
             tags=[RunTag(key, value) for key, value in (tags or {}).items()],
@@ -70,6 +73,7 @@ class Writer:
             },
             metrics=[metric for metric in metrics if metric[0] not in logged.metrics],
             tags=tags,
+            seconds=record.embedding.seconds,
         )
 
     def mark(self, run_id: str, reason: str | None) -> None:

@@ -26,7 +26,8 @@ def test_a_run_shows_the_boards_points_its_inputs_and_its_work(quick, boards, tr
     families = boards()[0]["rows"][0]["families"]
     assert sorted(run.data.metrics)[:3] == ["1 overall", "2 quality", "5 similarity"]
     assert run.data.metrics["1 overall"] == pytest.approx(families["overall"]["value"], abs=0.01)
-    assert store._client.get_metric_history(record.run_id, "loss")[-1].step == 100
+    first, *_, last = store._client.get_metric_history(record.run_id, "loss")
+    assert last.step == 100 and last.timestamp > first.timestamp
     work = run.data.metrics["seconds/train"] + run.data.metrics["seconds/evaluate"]
     assert (run.info.end_time - run.info.start_time) / 1000 == pytest.approx(work, abs=0.002)
 
