@@ -157,7 +157,8 @@ class Analogy(Task):
         partners = np.where(is_shared[:, ::-1], pairs[:, ::-1], pairs.min(axis=1, keepdims=True))
         names = np.where(is_shared, pairs, partners).ravel().astype(str).tolist()
         sections = [question.section for question in data for _ in range(2)]
-        chosen = list(compress(data, in_half(part, names, sections).reshape(-1, 2).all(axis=1)))
+        here = in_half(part, names, sections)
+        chosen = list(compress(data, here[::2] & here[1::2]))
         check_size(self.name, len(chosen))
         return chosen
 

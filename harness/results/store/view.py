@@ -5,11 +5,13 @@ import json
 from .fields import HEADLINES, headline_name
 
 TAG = "mlflow.sharedViewState.harness"
+_NAME = "attributes.`Run Name`"
 _STATE = {
     "orderByKey": f"metrics.`{headline_name('overall')}`",
     "orderByAsc": False,
     "selectedColumns": [f"metrics.`{headline_name(name)}`" for name in HEADLINES],
-    "columnWidths": {"attributes.`Run Name`": 400},
+    "columnOrder": [_NAME],  # a width counts only for a column that is listed here
+    "columnWidths": {_NAME: 400},
 }
 VIEW = json.dumps({"name": "Scores", "createdAt": 0, "state": json.dumps(_STATE)})
 
