@@ -20,6 +20,7 @@ from .results.store import Store
 from .runtime.terminal import progress
 from .runtime.threads import usable_cores
 from .tuning import study as tuning
+from .tuning.planning import plan_study
 from .tuning.trials import Study
 from .vectors import as_embedding, check_target, target_of
 
@@ -52,18 +53,23 @@ def _carry_out(plan: Plan, save: str | Path | None, options: Options) -> Report:
 def tune(
     method: OneChain,
     trials: int = 12,
-    task: str | Sequence[str] = "all",
+    task: str | Sequence[str] | None = None,
     *,
-    budget: float = 1.0,
+    objective: str | None = None,
+    budget: float | None = None,
     pareto: bool = False,
     save: str | Path | None = None,
     **options: Unpack[Options],
 ) -> Study:
-    """Bring the stored study up to `trials` trials, then score the winner on the test items."""
-    plan = make_plan([method], task, options)
+    """Bring the stored study up to `trials` trials, then score the winner on items that no trial saw.
+
+    It looks for the best score on `objective`, or else for interpretability within a `budget` of quality.
+    """
+    plan, goal = plan_study(method, task, objective, budget, pareto, options)
     if save is not None:
         check_target(target_of(save), plan.input_files())
-    study = tuning.search(plan, trials, budget, pareto, options)
+    study = tuning.search(plan, goal, trials, options)
+    notes = study.report.notes
     where: Options = {"out": options.get("out"), "scheduler": options.get("scheduler")}
 
     def run_config(config: Path, save: str | Path | None = None) -> Report:
@@ -74,6 +80,9 @@ def tune(
         study.report = run_config(study.config, save)
     if study.front_config:
         study.report = run_config(study.front_config)
+    if study.defaults_config:
+        study.add_defaults(run_config(study.defaults_config))
+    study.report.note(*notes)
     return study
 
 

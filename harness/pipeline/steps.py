@@ -146,6 +146,11 @@ def _checked(step: Method, result: object) -> Embedding:
     return result
 
 
+def unmade_record(job: Job, tasks: Sequence[ReadyTask]) -> Record:
+    """Of a job that failed."""
+    return _blank_record(job, Provenance(digest="")).with_results([ready.blank_result() for ready in tasks])
+
+
 def _blank_record(job: Job, provenance: Provenance) -> Record:
     source = job.source
     return Record(
@@ -165,7 +170,7 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
         source_checksum=source.checksum,
         trained=job.trained,
         vectors_file=source.origin if isinstance(source, VectorFile) and not job.steps else "",
-        tokens=int(source.counts().sum()) if isinstance(source, Corpus) else None,
+        tokens=int(source.counts().sum()) if isinstance(source, Corpus) and provenance.digest else None,
         lexicons=job.data.checksums,
         embedding=provenance,
     )
@@ -230,7 +235,7 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
     result = ready.blank_result()
     if embedding.rule.is_given and ":" not in task.name:  # public sets have their own case and punctuation
         embedding = embedding.with_rule(TokenRule(language=embedding.rule.language))
-    for finding in task.score(embedding, task.load(ready.paths)):
+    for finding in task.score(embedding, task.load_part(ready.paths)):
         match finding.estimated(result.resampled_as) if isinstance(finding, Score) else finding:
             case Score() as found:
                 result.scores.append(found)

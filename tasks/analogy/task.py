@@ -1,7 +1,7 @@
 """Analogies: a is to b as c is to which word of the whole vocabulary?"""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Literal
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from harness.embedding import Array, Embedding
 from harness.scores import HIGHER, WITH_UNSEEN, Score, measure
-from harness.task import Findings, Task
+from harness.task import Findings, Part, Task
 
+from ..halves import check_size, in_half
 from ..unseen import with_unseen
 from .questions import Question, Rows, meanings, pair_ids, question_rows, read_questions
 
@@ -73,6 +74,20 @@ class Analogy(Task):
         syntactic = np.char.startswith(sections, "gram")
         has_both = syntactic.any() and not syntactic.all()
         return {"semantic": ~syntactic, "syntactic": syntactic} if has_both else {}
+
+    def part_of(self, data: list[Question], part: Part) -> list[Question]:
+        """Pairs of words are what is divided, so a question with a pair in each half is in neither."""
+        pairs = pair_ids(data)
+        _, places, uses = np.unique(pairs, return_inverse=True, return_counts=True)
+        is_shared = uses[places].reshape(-1, 2) > 1
+        # A pair that no other question has goes with its partner.
+        partners = np.where(is_shared[:, ::-1], pairs[:, ::-1], pairs.min(axis=1, keepdims=True))
+        names = np.where(is_shared, pairs, partners).ravel().astype(str).tolist()
+        sections = [question.section for question in data for _ in range(2)]
+        here = in_half(part, names, sections)
+        chosen = list(compress(data, here[::2] & here[1::2]))
+        check_size(self.name, len(chosen))
+        return chosen
 
     def from_file(self, name: str, path: Path) -> Task:
         return Analogy(name=name, files=(path,))
