@@ -1,4 +1,4 @@
-"""The leaderboard, made from MLflow alone: a page, Markdown, CSV and JSON."""
+"""The leaderboard, made from MLflow alone: a page, Markdown, CSV, JSON and LaTeX."""
 
 from .publish import build, refresh
 

@@ -8,7 +8,7 @@ from harness.results import identity
 from harness.results.boards import boards_of
 from harness.results.store import Store
 
-FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json")
+FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json", "leaderboard.tex")
 
 
 def build(out: str | Path | None = None) -> Path:
@@ -42,6 +42,7 @@ def _write(store: Store, run_ids: list[str], folder: Path) -> None:
         exports.as_markdown_page(rankings),
         exports.as_csv(rankings),
         exports.as_json(rankings),
+        exports.as_latex_tables(rankings),
     )
     run_id = store.find_run(kind="leaderboard") or store.start("leaderboard", "leaderboard", {}, {})
     for name, text in zip(FILES, texts, strict=True):

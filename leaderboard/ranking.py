@@ -1,70 +1,18 @@
 """From a board's rows to their standings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
-from harness.embedding import Array
 from harness.results import points
 from harness.results.boards import Board, Row
 from harness.results.commands import command
-from harness.results.points import Pooled
 from harness.stats import intervals
-from harness.stats.intervals import Estimate
 from harness.stats.pareto import undominated
 from harness.task import QUALITY
 
+from .standing import Ranking, Standing
+
 ORDER = (*QUALITY, "interpretability", "fairness")
-RULE = (
-    "Each ranked score becomes 0 to 100 points, more being better. A family is the mean of its datasets, and "
-    "overall is the mean of the families. Quality is the mean of similarity, analogy, classification and "
-    "categorization. A score that is undefined for a method is left out, and two rows are compared on the "
-    "families that both have. Intervals are 95%, over items, paired across rows, and over seeds."
-)
-
-
-@dataclass(eq=False)
-class Standing:
-    """A row's points come from its own results alone. Only its rank and ties depend on other rows."""
-
-    row: Row
-    scores: dict[tuple[str, str], Pooled]  # by task id and metric
-    draws: dict[str, Array]  # by family
-    families: dict[str, Estimate]  # with "overall" and "quality"
-    coverage: float
-    seed_match: float | None
-    missing: list[str]  # ranked tasks that it was not scored on
-    unranked: str  # why, or empty
-    remedy: str  # the command that would have it ranked, if there is one
-    rank: Estimate | None = None
-    tied_with: list["Standing"] = field(default_factory=list)
-    on_front: bool = False
-
-    def points(self, family: str) -> float | None:
-        return self.families[family].value if family in self.families else None
-
-
-@dataclass
-class Ranking:
-    board: Board
-    standings: list[Standing]  # best first
-    families: list[str]
-
-    @property
-    def verdict(self) -> str:
-        """What leads, and what cannot be told from it."""
-        if self.board.earlier:
-            return (
-                "These runs were scored under earlier rules. `harness rescore` brings them into the ranking."
-            )
-        ranked = [each for each in self.standings if each.rank]
-        if len(ranked) < 2:
-            return ""
-        leader = ranked[0]
-        if not leader.tied_with:
-            return f"{leader.row.label} leads every other row by more than the noise."
-        others = "; ".join(each.row.label for each in leader.tied_with)
-        return f"{leader.row.label} comes first, but cannot be told apart from: {others}."
 
 
 def rank(board: Board) -> Ranking:
@@ -140,16 +88,32 @@ def _cannot_be_told_apart(a: Standing, b: Standing) -> bool:
     widths = first.high - first.low + second.high - second.low
     if a.draws.keys() == b.draws.keys() and abs(first.value - second.value) > widths:
         return False  # no pairing widens an interval this much, and most pairs of a large board end here
-    shared = a.draws.keys() & b.draws.keys()
+    return _is_within_noise(a, b, a.draws.keys())
+
+
+def _is_within_noise(a: Standing, b: Standing, families: Collection[str]) -> bool:
+    """Of the mean of those of these families that both have."""
+    shared = a.draws.keys() & b.draws.keys() & set(families)
     left, right = points.mean_of(a.draws, shared), points.mean_of(b.draws, shared)
-    if left is None or right is None:
-        return True
-    difference = intervals.difference(left, right)
-    return round(difference.low, 9) <= 0 <= round(difference.high, 9)
+    return left is None or right is None or clear_sign(intervals.difference(left, right)) == 0
+
+
+def clear_sign(difference: intervals.Estimate) -> int:
+    """0 where its interval holds 0."""
+    return (round(difference.low, 9) > 0) - (round(difference.high, 9) < 0)
 
 
 def _mark_front(ranked: Sequence[Standing]) -> None:
+    """Each step along the front gains clearly in one score and loses clearly in the other, or is no trade-off."""
     both = [each for each in ranked if {"quality", "interpretability"} <= each.families.keys()]
     pairs = [(each.families["quality"].value, each.families["interpretability"].value) for each in both]
-    for index in undominated(pairs):
-        both[index].on_front = True
+    front: list[Standing] = []
+    for index in undominated(pairs):  # by falling quality and rising interpretability
+        standing = both[index]
+        if front and _is_within_noise(front[-1], standing, ["interpretability"]):
+            continue
+        while front and _is_within_noise(front[-1], standing, QUALITY):
+            front.pop()
+        front.append(standing)
+    for standing in front:
+        standing.on_front = True

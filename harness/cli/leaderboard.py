@@ -4,7 +4,7 @@ from . import options as o
 
 
 def leaderboard(out: o.Out = o.OUT) -> None:
-    """Write the leaderboard as a page, Markdown, CSV and JSON under OUT/leaderboard."""
+    """Write the leaderboard as a page, Markdown, CSV, JSON and LaTeX under OUT/leaderboard."""
     from harness.leaderboard import build
 
     folder = build(out)

@@ -6,11 +6,11 @@ from ..errors import unknown
 from . import options as o
 from . import output
 
+TOPICS = ["methods", "tasks", "families", "metrics", "configs", "runs", "studies"]
+
 
 def show(
-    what: Annotated[
-        str, Argument(help="methods, tasks, configs, runs, studies, or one method's name.")
-    ] = "methods",
+    what: Annotated[str, Argument(help=f"{', '.join(TOPICS)}, or one method's name.")] = "methods",
     out: o.Out = o.OUT,
 ) -> None:
     """Show what there is to choose from, or a method's parameters."""
@@ -19,6 +19,10 @@ def show(
             _methods()
         case "tasks" | "datasets":
             _tasks()
+        case "families":
+            _families()
+        case "metrics":
+            _metrics()
         case "configs":
             _configs()
         case "runs":
@@ -30,24 +34,49 @@ def show(
 
 
 def _methods() -> None:
-    from .. import registry
+    from .. import descriptions, registry
     from ..method import Trainer
 
     rows = [
-        [name, "trainer" if issubclass(kind, Trainer) else "transform", (kind.__doc__ or "").split("\n")[0]]
+        [name, "trainer" if issubclass(kind, Trainer) else "transform", descriptions.of_method(name)]
         for name, kind in registry.methods().items()
     ]
     output.table(["method", "kind", ""], rows, left=3)
 
 
 def _tasks() -> None:
-    from .. import registry
+    from .. import descriptions, registry
 
-    rows = [
-        [name, ", ".join(task.headline) + ("" if task.ranked else " (unranked)"), task.credit, task.licence]
+    rows = []
+    for name, task in registry.tasks().items():
+        headline = ", ".join(task.headline) + ("" if task.ranked else " (unranked)")
+        rows.append([name, headline, descriptions.of_dataset(name), task.credit, task.licence])
+    output.table(["task", "headline", "", "credit", "licence"], rows, left=5)
+
+
+def _families() -> None:
+    from .. import descriptions, registry
+
+    names = ["overall", "quality", *registry.families()]
+    output.table(["family", ""], [[name, descriptions.of_family(name)] for name in names], left=2)
+
+
+def _metrics() -> None:
+    from .. import descriptions, registry
+
+    rows = dict.fromkeys(
+        (
+            task.family,
+            metric,
+            "higher" if scale.direction > 0 else "lower",
+            descriptions.of_metric(name, metric, scale),
+        )
         for name, task in registry.tasks().items()
-    ]
-    output.table(["task", "headline", "credit", "licence"], rows, left=4)
+        for metric, scale in {**task.headline, **task.secondary}.items()
+    )
+    families = registry.families()
+    in_order = sorted(rows, key=lambda row: families.index(row[0]))
+    output.table(["family", "metric", "better", ""], in_order, left=4)
 
 
 def _configs() -> None:
@@ -89,7 +118,7 @@ def _parameters(name: str) -> None:
     from .. import registry
 
     if not (kind := registry.methods().get(name)):
-        raise unknown("list", name, ["methods", "tasks", "configs", "runs", "studies", *registry.methods()])
+        raise unknown("list", name, [*TOPICS, *registry.methods()])
     rows = [
         [key, str(field.default), "yes" if key in kind.space else "", field.description or ""]
         for key, field in kind.model_fields.items()

@@ -31,6 +31,22 @@ def as_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|~$])", r"\\\1", html.escape(printable(text).replace("\n", " "), quote=False))
 
 
+def as_latex(text: str) -> str:
+    r"""`[` and `*` are wrapped, since a line's `\\` would take them for its options."""
+    spelled = {
+        "\\": "backslash",
+        "^": "asciicircum",
+        "~": "asciitilde",
+        "<": "less",
+        ">": "greater",
+        "|": "bar",
+    }
+    table = {mark: rf"\text{name}{{}}" for mark, name in spelled.items()}
+    table |= {mark: rf"\{mark}" for mark in "{}$&#_%"} | {mark: f"{{{mark}}}" for mark in "[]*`"}
+    escaped = printable(text).replace("\n", " ").translate(str.maketrans(table))
+    return re.sub(r"-(?=-)", "-{}", escaped)
+
+
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> str:
     """The first `left` columns are text, and the others numbers."""
     lines = [[as_markdown(cell) for cell in row] for row in (headers, *rows)]

@@ -170,7 +170,8 @@ def evaluate(record: Record, path: Path, scoring: Scoring) -> Outcome:
             advance(1)
         if lexicon := scoring.lexicon:
             key = f"poles {poles.FORMAT} {lexicon}"
-            folder = cached(key, lambda draft: poles.write_summary(embedding, lexicon, draft / POLES))
+            whole = embedding if scoring.vocabulary is None else native.read(path)  # as `inspect` reads it
+            folder = cached(key, lambda draft: poles.write_summary(whole, lexicon, draft / POLES))
             outcome.files[POLES] = folder / POLES
     record.has_poles = POLES in outcome.files
     record.evaluation_peak_mb = usage.peak_mb

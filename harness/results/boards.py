@@ -7,10 +7,9 @@ from functools import cached_property
 from statistics import fmean
 
 from . import identity
+from .board_names import board_title, corpus_names
 from .commands import can_be_repeated, command
 from .records import Record, Result
-
-TITLED_TASKS = 3
 
 
 @dataclass(eq=False)
@@ -54,13 +53,14 @@ class Row:
 
 @dataclass(eq=False)
 class Board:
-    title: str
     scope: Hashable  # the input and --vocabulary, which several boards may share
     tasks: dict[str, Result]  # by id, one result that says what the task is called and how it counts
     rows: list[Row]
     vocabulary: str  # which a row needs to be ranked
     required: set[str]  # and these tasks
     earlier: bool  # scored under rules that have changed since
+    input_name: str = ""  # which tells its corpus from the store's others
+    title: str = ""
 
     @property
     def reference(self) -> Record:
@@ -69,6 +69,12 @@ class Board:
     @property
     def is_standard(self) -> bool:
         return all(result.is_standard for result in self.tasks.values())
+
+    @property
+    def is_toy(self) -> bool:
+        """Its corpus or its tasks are the starter's, which are too small to judge a method by."""
+        on_starter = self.reference.trained and self.reference.source == "starter"
+        return on_starter or all(result.suite == "starter" for result in self.tasks.values())
 
     def missing(self, row: Row) -> list[Result]:
         lacking = self.required - row.results.keys()
@@ -86,11 +92,16 @@ class Board:
 def boards_of(records: Sequence[Record]) -> list[Board]:
     """`records` come oldest first. Each corpus has its boards, and all outside vectors share theirs."""
     installed = identity.installed_code()
+    names = corpus_names(records)
     boards = []
     for scope, group in _grouped(records, _scope).items():
         current, earlier = _split_by_rules(group, installed)
         boards += _boards(scope, current, installed, earlier=False)
         boards += _boards(scope, earlier, installed, earlier=True)
+    for board in boards:
+        reference = board.reference
+        board.input_name = names[reference.source_checksum] if reference.trained else "Outside vectors"
+        board.title = board_title(board.input_name, reference, board.tasks.values(), board.earlier)
     boards.sort(key=lambda board: (board.earlier, not board.is_standard, -len(board.rows)))
     taken = Counter[str]()
     for board in boards:
@@ -174,7 +185,6 @@ def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: 
     contenders = [row for row in contenders if row.first.vocabulary == first.vocabulary]
     name_rows(rows)
     return Board(
-        title=_title(first, tasks.values(), earlier),
         scope=scope,
         tasks={task: result for task, result in tasks.items() if any(task in row.results for row in rows)},
         rows=rows,
@@ -193,26 +203,6 @@ def _with_usual_vocabulary(records: list[Record]) -> Record:
 
 def _is_trainer_alone(record: Record) -> bool:
     return record.trained and sum(name.startswith("method ") for name in record.code) == 1
-
-
-def _title(record: Record, tasks: Collection[Result], earlier: bool) -> str:
-    parts = [record.source if record.trained else "Outside vectors"]
-    if record.restriction:
-        parts.append(f"cut to {record.words:,} words")
-    own = [
-        " ".join([result.task, *(f"{key}={value}" for key, value in result.settings.items())])
-        for result in tasks
-        if not result.is_standard
-    ]
-    if own:
-        named = own[:TITLED_TASKS]
-        more = len(tasks) - len(named)
-        parts.append(f"on {', '.join(named)}" + (f" and {more} more" if more else ""))
-    if record.source != "starter" and all(result.suite == "starter" for result in tasks):
-        parts.append("on the starter's tasks")
-    if earlier:
-        parts.append("scored under earlier rules")
-    return ", ".join(parts)
 
 
 def _rows(records: list[Record], tasks: Collection[str], installed: identity.Code) -> list[Row]:

@@ -38,6 +38,11 @@ def difference(a: Array, b: Array) -> Estimate:
     return _sum_of_means([b, -a])
 
 
+def differences(a: Array, b: Array) -> list[Estimate]:
+    """`difference` for each of a stack of scores, in much less time than one by one."""
+    return [Estimate(*line) for line in _sums_of_means([b, -a]).tolist()]
+
+
 def ranks(rows: Sequence[Mapping[str, Array]]) -> list[Estimate]:
     """Each row's place: one more than the rows that beat it. A row is its draws in each family.
 
@@ -91,23 +96,31 @@ def _clear_lead(leads: Array) -> float:
 
 def _sum_of_means(terms: Sequence[Array]) -> Estimate:
     """Each term is the draws of one row, with seeds of its own."""
-    pooled = np.sum([draws.mean(axis=0, dtype=float) for draws in terms], axis=0)
-    value = float(pooled[0])
-    low, high = middle_95(pooled[1:])
-    below, above = max(value - low, 0), max(high - value, 0)
+    return Estimate(*_sums_of_means([draws[None] for draws in terms])[0].tolist())
 
-    seeded = [draws for draws in terms if len(draws) > 1]
-    between = np.array([draws[:, 0].var(ddof=1) / len(draws) for draws in seeded])
-    # Seeds also differ item by item, and the resamples of their mean hold that part of the variance already.
-    held = sum((draws[:, 1:] - draws[:, :1]).var(axis=0, ddof=1).mean() / len(draws) for draws in seeded)
-    excess = between.sum() - held
-    if excess > 0:
-        freedom = _freedom(between, np.array([len(draws) - 1 for draws in seeded]))
-        seed_share = min(sqrt(excess * between.sum()) / (pooled[1:].var() + excess), 1)
-        widening = 1 + (t_over_z(freedom) - 1) * seed_share**SEED_SHARE_POWER
-        below = widening * hypot(below, Z * sqrt(excess))
-        above = widening * hypot(above, Z * sqrt(excess))
-    return Estimate(value, float(value - below), float(value + above))
+
+def _sums_of_means(terms: Sequence[Array]) -> Array:
+    """The same for a stack of scores at once: a line of value, low and high for each."""
+    pooled = np.sum([draws.mean(axis=1, dtype=float) for draws in terms], axis=0)
+    value, resamples = pooled[:, 0], pooled[:, 1:]
+    low, high = middle_95(resamples)
+    below, above = np.maximum(value - low, 0), np.maximum(high - value, 0)
+
+    if seeded := [draws for draws in terms if draws.shape[1] > 1]:
+        seeds = np.array([draws.shape[1] for draws in seeded])[:, None]
+        between = np.array([draws[..., 0].var(axis=1, ddof=1) for draws in seeded]) / seeds
+        # Seeds also differ item by item, and the resamples of their mean hold that part of the variance already.
+        by_item = [(draws[..., 1:] - draws[..., :1]).var(axis=1, ddof=1).mean(axis=1) for draws in seeded]
+        excesses = (between - np.array(by_item) / seeds).sum(axis=0)
+        variances = resamples.var(axis=1)
+        for score in np.flatnonzero(excesses > 0):
+            excess = excesses[score]
+            freedom = _freedom(between[:, score], seeds[:, 0] - 1)
+            seed_share = min(sqrt(excess * between[:, score].sum()) / (variances[score] + excess), 1)
+            widening = 1 + (t_over_z(freedom) - 1) * seed_share**SEED_SHARE_POWER
+            below[score] = widening * hypot(below[score], Z * sqrt(excess))
+            above[score] = widening * hypot(above[score], Z * sqrt(excess))
+    return np.stack([value, value - below, value + above], axis=1)
 
 
 def _freedom(variances: Array, freedoms: Array) -> float:

@@ -24,7 +24,7 @@ def normal_scores(count: int) -> Array:
     return np.array([NormalDist().inv_cdf(place / (count + 1)) for place in range(1, count + 1)])
 
 
-def middle_95(values: Array) -> tuple[float, float]:
+def middle_95(values: Array) -> Array:
+    """The two ends, along the last axis."""
     # Of numpy's rules, this one leaves 2.5% of the distribution on each side. The default leaves 2.7%.
-    low, high = np.percentile(values, [2.5, 97.5], method="weibull")
-    return float(low), float(high)
+    return np.percentile(values, [2.5, 97.5], axis=-1, method="weibull")

@@ -2,9 +2,11 @@
 
 import gzip
 import json
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +17,8 @@ from ..io import sources
 from ..lexicons import concepts, wordnet
 from ..task import FREQUENT, Suite
 
-FORMAT = 1
-SUMMARY_WORDS, WORDS_A_POLE, POLES_A_WORD = 4000, 10, 4  # small enough for a page of 25 methods
+FORMAT = 2  # format 1 names no lexicon and has no concepts
+SUMMARY_WORDS, WORDS_A_POLE, POLES_A_WORD = 10_000, 10, 4  # small enough for a page of 25 methods
 
 
 class Label(NamedTuple):
@@ -30,6 +32,12 @@ def concepts_at_hand(suite: Suite) -> str:
         return "wordnet" if suite == "standard" and sources.locate(wordnet.FILE) else "starter"
     except Unavailable:
         return "starter"
+
+
+def _names_of(label: str) -> list[str]:
+    """What a concept answers to: `bird.n.01` and `bird (2)` are both `bird`."""
+    label = label.lower()
+    return list(dict.fromkeys([label, label.split(".n.")[0], label.rsplit(" ", 1)[0], label.split(" (")[0]]))
 
 
 class Reader:
@@ -60,38 +68,97 @@ class Reader:
         return self.strengths(self.embedding.words.known(words)).mean(axis=0) - 2 / np.sqrt(len(words))
 
     @cached_property
+    def _fits(self) -> dict[str, Array]:
+        return {name: self.fit(words) for name, words in self.groups.items()}
+
+    @cached_property
     def _inferred(self) -> dict[Pole, str]:
-        if not self.groups:
+        if not self._fits:
             return {}
-        names = list(self.groups)
-        best = np.argmax([self.fit(words) for words in self.groups.values()], axis=0)
+        names = list(self._fits)
+        best = np.argmax(list(self._fits.values()), axis=0)
         return {pole: names[index] for pole, index in zip(self.poles, best, strict=True)}
+
+    @cached_property
+    def taught_concepts(self) -> dict[str, list[Pole]]:
+        """The poles that bear a label, under each name that the label answers to."""
+        found = defaultdict(list)
+        for pole, concept in self.embedding.labels.items():
+            for name in _names_of(concept.name):
+                found[name].append(pole)
+        return dict(found)
+
+    @cached_property
+    def fitted_concepts(self) -> dict[str, dict[Pole, float]]:
+        """Where each of the lexicon's concepts fits best, and how well, under each name that it answers to."""
+        found: dict[str, dict[Pole, float]] = defaultdict(dict)
+        for label, fit in self._fits.items():
+            for name in _names_of(label):
+                found[name][self.poles[fit.argmax()]] = float(fit.max())
+        return dict(found)
+
+    def poles_of_concept(self, name: str) -> Mapping[Pole, float | None]:
+        """Where it was taught, or else where it fits best, with its strength there."""
+        if taught := self.taught_concepts.get(name.lower()):
+            return dict.fromkeys(taught)
+        return self.fitted_concepts.get(name.lower(), {})
 
     def label(self, pole: Pole) -> Label:
         if pole in self.embedding.labels:
             return Label(self.embedding.labels[pole].name, False)
         return Label(self._inferred.get(pole, "no matching concept"), True)
 
-    def top_words(self, pole: Pole, count: int, among: int | None = None) -> list[tuple[str, bool]]:
-        """The strongest words, each with whether it was taught to this pole."""
-        rows = top_rows(pole.sign * self.embedding.vectors[:among, pole.dim], count)
+    def top_words(self, pole: Pole, count: int) -> list[tuple[str, bool]]:
+        """The strongest of the frequent words, each with whether it was taught to this pole."""
+        rows = top_rows(pole.sign * self.embedding.vectors[:FREQUENT, pole.dim], count)
         taught = set(self.embedding.labels[pole].words if pole in self.embedding.labels else ())
         return [(word := self.embedding.words[row], word in taught) for row in rows]
 
 
 def write_summary(embedding: Embedding, source: str, path: Path) -> None:
-    """What the leaderboard's explorer shows of one embedding."""
+    """What the leaderboard's explorer shows of one embedding. Strengths are in tenths."""
     reader = Reader(embedding, source)
     poles = []
     for pole in reader.poles:
-        top = reader.top_words(pole, WORDS_A_POLE, FREQUENT)
+        top = reader.top_words(pole, WORDS_A_POLE)
         poles.append(
             [*pole, *reader.label(pole), [word for word, _ in top], [int(taught) for _, taught in top]]
         )
-    words = embedding.words[:SUMMARY_WORDS]
-    strengths = reader.strengths(np.arange(len(words)))
-    strongest = np.argsort(-strengths, axis=1)[:, :POLES_A_WORD]
-    tenths = np.rint(10 * np.take_along_axis(strengths, strongest, axis=1)).astype(int)
-    summary = {"format": FORMAT, "dim": embedding.dim, "poles": poles, "words": words}
-    summary |= {"strongest": strongest.tolist(), "tenths": tenths.tolist()}
-    path.write_bytes(gzip.compress(json.dumps(summary, separators=(",", ":")).encode(), mtime=0))
+    summary = {"format": FORMAT, "lexicon": source, "dim": embedding.dim, "poles": poles}
+    summary |= _words_poles(reader) | {"concepts": _concepts_poles(reader)}
+    path.write_bytes(gzip.compress(json.dumps(summary, separators=(",", ":")).encode(), 6, mtime=0))
+
+
+def lexicon_of(summary: Path) -> str | None:
+    """The one that a stored summary's labels were inferred from."""
+    return json.loads(gzip.decompress(summary.read_bytes())).get("lexicon")
+
+
+def _words_poles(reader: Reader) -> dict[str, Any]:
+    words = reader.embedding.words[:SUMMARY_WORDS]
+    strongest, tenths = [], []
+    for start in range(0, len(words), 1000):  # a block at a time, as there may be thousands of poles
+        strengths = reader.strengths(np.arange(start, min(start + 1000, len(words))))
+        count = min(POLES_A_WORD, len(reader.poles))
+        top = np.argpartition(-strengths, count - 1, axis=1)[:, :count]
+        order = np.argsort(-np.take_along_axis(strengths, top, axis=1), axis=1)
+        top = np.take_along_axis(top, order, axis=1)
+        strongest += top.tolist()
+        tenths += (
+            np.rint(10.0 * np.take_along_axis(strengths, top, axis=1).astype(float)).astype(int).tolist()
+        )
+    return {"words": words, "strongest": strongest, "tenths": tenths}
+
+
+def _concepts_poles(reader: Reader) -> list[tuple[str, list[tuple[int, int | None]]]]:
+    """Each name that finds a concept, with its poles' places in the summary and its strength on them."""
+    places = {pole: place for place, pole in enumerate(reader.poles)}
+    concepts = []
+    for name in sorted({*reader.taught_concepts, *reader.fitted_concepts}):
+        poles = [
+            (places[pole], None if strength is None else round(10 * strength))
+            for pole, strength in reader.poles_of_concept(name).items()
+            if pole in places
+        ]
+        concepts.append((name, poles))
+    return concepts
