@@ -1,6 +1,6 @@
 """What each method, family, dataset and metric is, for `harness list` and the leaderboard.
 
-Stored runs may name a plug-in that is no longer installed, so every name gets an answer, if only an empty one.
+Stored runs may name a plug-in that has been removed, so every name gets an answer, if only an empty one.
 """
 
 import inspect
@@ -19,9 +19,13 @@ def _glossary() -> dict[str, Any]:
     return tomllib.loads((files("harness.tasks") / "glossary.toml").read_text(encoding="utf-8"))
 
 
+def _plain(docstring: str) -> str:
+    return " ".join(docstring.replace("`", "").split())
+
+
 def _summary(kind: type) -> str:
     """The first paragraph of a class's own docstring."""
-    return " ".join(inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0].replace("`", "").split())
+    return _plain(inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0])
 
 
 def of_method(name: str) -> str:
@@ -37,7 +41,7 @@ def citation(method: str) -> str:
 def of_parameter(method: str, name: str) -> str:
     kind = registry.methods().get(method)
     field = kind.model_fields.get(name) if kind else None
-    return " ".join((field and field.description or "").replace("`", "").split())
+    return _plain(field.description or "") if field else ""
 
 
 def of_family(name: str) -> str:
@@ -65,7 +69,7 @@ def credit(dataset: str) -> str:
 
 
 def of_metric(dataset: str, metric: str, scale: Scale | None = None) -> str:
-    """A variant, such as `accuracy.semantic`, goes by its main metric. One with no entry goes by its scale."""
+    """A variant, such as `accuracy.semantic`, goes by its main metric, and an unknown one by its scale."""
     metrics = _glossary()["metrics"]
     task = registry.tasks().get(dataset)
     is_plugin = task is not None and bool(registry.plugin_source(type(task)))

@@ -88,14 +88,14 @@ def _cannot_be_told_apart(a: Standing, b: Standing) -> bool:
     widths = first.high - first.low + second.high - second.low
     if a.draws.keys() == b.draws.keys() and abs(first.value - second.value) > widths:
         return False  # no pairing widens an interval this much, and most pairs of a large board end here
-    return _is_within_noise(a, b, a.draws.keys())
+    return _clear_lead(a, b, a.draws.keys()) == 0
 
 
-def _is_within_noise(a: Standing, b: Standing, families: Collection[str]) -> bool:
-    """Of the mean of those of these families that both have."""
+def _clear_lead(a: Standing, b: Standing, families: Collection[str]) -> int:
+    """1 if b is clearly ahead on the mean of those of these families that both have, and -1 if a is."""
     shared = a.draws.keys() & b.draws.keys() & set(families)
     left, right = points.mean_of(a.draws, shared), points.mean_of(b.draws, shared)
-    return left is None or right is None or clear_sign(intervals.difference(left, right)) == 0
+    return 0 if left is None or right is None else clear_sign(intervals.difference(left, right))
 
 
 def clear_sign(difference: intervals.Estimate) -> int:
@@ -104,16 +104,13 @@ def clear_sign(difference: intervals.Estimate) -> int:
 
 
 def _mark_front(ranked: Sequence[Standing]) -> None:
-    """Each step along the front gains clearly in one score and loses clearly in the other, or is no trade-off."""
+    """The Pareto front, less any row whose lead is within the noise while its lag is not."""
     both = [each for each in ranked if {"quality", "interpretability"} <= each.families.keys()]
     pairs = [(each.families["quality"].value, each.families["interpretability"].value) for each in both]
-    front: list[Standing] = []
-    for index in undominated(pairs):  # by falling quality and rising interpretability
-        standing = both[index]
-        if front and _is_within_noise(front[-1], standing, ["interpretability"]):
-            continue
-        while front and _is_within_noise(front[-1], standing, QUALITY):
-            front.pop()
-        front.append(standing)
+    front = [both[index] for index in undominated(pairs)]
     for standing in front:
-        standing.on_front = True
+        standing.on_front = not any(_beats(rival, standing) for rival in front if rival is not standing)
+
+
+def _beats(rival: Standing, standing: Standing) -> bool:
+    return _clear_lead(standing, rival, QUALITY) + _clear_lead(standing, rival, ["interpretability"]) > 0

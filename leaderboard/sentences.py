@@ -70,11 +70,12 @@ def basis(ranking: Ranking) -> str:
     sentences = [f"The corpus has {reference.tokens:,} tokens."] if reference.tokens else []
     if ranked := [each.row for each in ranking.standings if each.rank]:
         sentences.append(f"The ranked rows share {reference.live_words:,} words.")
-    if single := sum(len(row.seeds) == 1 for row in ranked):
-        which = (
-            "Each has" if single == len(ranked) else f"{single} of them {'has' if single == 1 else 'have'}"
-        )
-        sentences.append(f"{which} one seed, which leaves the noise between seeds out of an interval.")
+    seeds = {len(row.seeds) for row in ranked}
+    if 1 in seeds:
+        which = "Every row has" if len(seeds) == 1 else "Some rows have"
+        sentences.append(f"{which} one seed, which leaves the noise between seeds out of the intervals.")
+    if 2 in seeds:
+        sentences.append("Two seeds that disagree give a very wide interval, which a third would narrow.")
     return " ".join(sentences)
 
 

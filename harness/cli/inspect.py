@@ -11,7 +11,7 @@ from . import output
 
 if TYPE_CHECKING:
     from ..embedding import Embedding, Pole
-    from ..task import Suite
+    from ..results.records import Record
     from ..vectors.poles import Reader
 
 
@@ -28,8 +28,9 @@ def inspect(
 
     if [word, dim, concept].count(None) != 2:
         raise InputError("give one of --word, --dim and --concept")
-    embedding, suite = _open(source, out)
-    reader = Reader(embedding, concepts_at_hand(suite))
+    embedding, record = _open(source, out)
+    at_hand = concepts_at_hand(record.suite if record else "standard")
+    reader = Reader(embedding, _lexicon_of(record, out) or at_hand)
     strengths: dict[Pole, str]
     if word is not None:
         if (row := embedding.words.row(word)) < 0:
@@ -41,7 +42,7 @@ def inspect(
             raise InputError(f"--dim {dim}: the dimensions are 0 to {embedding.dim - 1}")
         strengths = {pole: "" for pole in reader.poles if pole.dim == dim}
     else:
-        strengths = _poles_of(str(concept), reader)
+        strengths = _poles_of(str(concept), reader, at_hand)
     rows = []
     for pole, strength in strengths.items():
         label = reader.label(pole)
@@ -53,7 +54,7 @@ def inspect(
     say("* taught to this pole; the others were discovered. Strength is in standard deviations.", "dim")
 
 
-def _open(source: str, out: str) -> tuple["Embedding", "Suite"]:
+def _open(source: str, out: str) -> tuple["Embedding", "Record | None"]:
     from .. import vectors
     from ..io import outputs
     from ..results import lookup
@@ -61,33 +62,38 @@ def _open(source: str, out: str) -> tuple["Embedding", "Suite"]:
 
     has_store = (outputs.out_folder(out) / outputs.DATABASE).exists() or "MLFLOW_TRACKING_URI" in os.environ
     if source.startswith("hf:") or Path(source).expanduser().is_file() or ("." in source and not has_store):
-        return vectors.load(source), "standard"
+        return vectors.load(source), None
     store = Store(out, create=False)
     record = lookup.runs_named(source, store.summaries())[-1]
     say(f"Run {record.run_id[:8]}: {record.label} from {record.source}, seed {record.seed}.", "dim")
     if record.vectors_file:
-        return vectors.load(lookup.outside_vectors(record).path), record.suite
+        return vectors.load(lookup.outside_vectors(record).path), record
     with store.embedding_file(record) as path:
-        return vectors.load(path), record.suite
+        return vectors.load(path), record
 
 
-def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:
-    """Where the concept was taught, or else where it fits best. `bird` finds `bird.n.01`."""
+def _lexicon_of(record: "Record | None", out: str) -> str | None:
+    """The one that the run's labels were inferred from, so that the leaderboard's explorer shows the same."""
+    from ..results.store import POLES, Store
+    from ..vectors.poles import lexicon_of
 
-    def matches(label: str) -> bool:
-        return name.lower() in (
-            label.lower(),
-            label.lower().split(".n.")[0],
-            label.lower().rsplit(" ", 1)[0],
-            label.lower().split(" (")[0],
-        )
+    if record is None or not record.has_poles:
+        return None
+    try:
+        with Store(out, create=False).artifact(record.run_id, POLES) as path:
+            return lexicon_of(path)
+    except (OSError, EOFError):
+        return None
 
-    labels = reader.embedding.labels
-    if taught := [pole for pole in labels if matches(labels[pole].name)]:
-        return dict.fromkeys(taught, "")
-    fits = [reader.fit(words) for label, words in reader.groups.items() if matches(label)]
-    if not fits:
-        raise unknown(
-            "concept", name, [*reader.groups, *(each.name for each in labels.values())], listed=False
-        )
-    return {reader.poles[fit.argmax()]: f"{fit.max():.1f}" for fit in fits}
+
+def _poles_of(name: str, reader: "Reader", at_hand: str) -> dict["Pole", str]:
+    """A concept that the run's lexicon lacks may be in the one at hand."""
+    from ..vectors.poles import Reader
+
+    if not (poles := reader.poles_of_concept(name)):
+        reader = Reader(reader.embedding, at_hand)
+        poles = reader.poles_of_concept(name)
+    if not poles:
+        labels = [each.name for each in reader.embedding.labels.values()]
+        raise unknown("concept", name, [*reader.groups, *labels], listed=False)
+    return {pole: "" if strength is None else f"{strength:.1f}" for pole, strength in poles.items()}

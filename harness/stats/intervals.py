@@ -109,7 +109,7 @@ def _sums_of_means(terms: Sequence[Array]) -> Array:
     if seeded := [draws for draws in terms if draws.shape[1] > 1]:
         seeds = np.array([draws.shape[1] for draws in seeded])[:, None]
         between = np.array([draws[..., 0].var(axis=1, ddof=1) for draws in seeded]) / seeds
-        # Seeds also differ item by item, and the resamples of their mean hold that part of the variance already.
+        # Seeds also differ item by item, and the resamples of their mean already hold that variance.
         by_item = [(draws[..., 1:] - draws[..., :1]).var(axis=1, ddof=1).mean(axis=1) for draws in seeded]
         excesses = (between - np.array(by_item) / seeds).sum(axis=0)
         variances = resamples.var(axis=1)

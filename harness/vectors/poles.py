@@ -90,7 +90,7 @@ class Reader:
 
     @cached_property
     def fitted_concepts(self) -> dict[str, dict[Pole, float]]:
-        """Where each of the lexicon's concepts fits best, and how well, under each name that it answers to."""
+        """Where each concept of the lexicon fits best, and how well, under each name that it answers to."""
         found: dict[str, dict[Pole, float]] = defaultdict(dict)
         for label, fit in self._fits.items():
             for name in _names_of(label):

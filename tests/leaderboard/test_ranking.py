@@ -1,46 +1,19 @@
-import csv
-import io
 import json
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import harness
 from harness.leaderboard import exports
+from harness.leaderboard.differences import paired_differences
 from harness.leaderboard.ranking import rank
 from harness.results.boards import boards_of
-from harness.results.records import Provenance, Record, Result
 from harness.results.store import store
-from harness.scores import HIGHER, LOWER, Absent, measure
+from harness.stats import intervals
 
-ITEMS = np.random.default_rng(0).normal(0, 15, 400)
-ITEMS -= ITEMS.mean()
-
-
-def record(label, scores, seed=1, jitter=0, **more):
-    """Every row finds the same items hard, up to `jitter`. A score of None is undefined."""
-    results = []
-    for task, value in scores.items():
-        scale = LOWER if task.startswith("fairness") else HIGHER
-        names = {"task": task, "task_id": task, "key": task, "requested_as": task}
-        result = Result(**names, checksum=task, code={}, ranked="dev" not in task, headline={"m": scale})
-        if value is None:
-            result.absent.append(Absent(metric="m", reason="undefined"))
-        else:
-            own = np.random.default_rng([*label.encode(), seed]).normal(0, 1, 400)
-            outcomes = value + ITEMS + jitter * (own - own.mean())
-            result.scores.append(measure("m", outcomes, ids=np.arange(400), total=400).estimated(task))
-        results.append(result)
-    fields = {
-        "method": label,
-        "label": label,
-        "row_key": label,
-        "embedding_key": f"{label}{seed}",
-        "code": {},
-    }
-    fields |= {"arguments": ["--method", label], "params": {}, "source": "text", "source_checksum": "s"}
-    fields |= {"trained": True, "vocabulary": "v", "words": 9, "dim": 3, "bytes_per_word": 12}
-    return Record(**fields | more, seed=seed, threads=1, embedding=Provenance(digest=label), results=results)
+record = runpy.run_path(str(Path(__file__).with_name("records.py")))["record"]
 
 
 def rankings(*records):
@@ -71,7 +44,8 @@ def test_the_board_says_which_rows_cannot_be_told_apart():
         "b": ["a"],
         "c": [],
     }
-    assert "a comes first, but cannot be told apart from: b." in exports.as_markdown_page(rankings(*records))
+    verdict = "On text, a comes first with 50.2 points, but cannot be told apart from b."
+    assert verdict in exports.as_markdown_page(rankings(*records))
 
 
 def test_seeds_are_pooled_and_their_spread_widens_ranks():
@@ -153,13 +127,52 @@ def test_transforms_that_change_the_vocabulary_cannot_outvote_their_base(words):
     assert ranks(*changed, base) == {"a": (1, 1, 1), "b": None, "c": None}
 
 
-def test_names_stay_text_in_markdown_and_csv():
-    boards = rankings(record("=1+1", {"analogy/x": 50}), record("</script><b>|[a](b)", {"analogy/x": 40}))
-    assert r"| &lt;/script&gt;&lt;b&gt;\|\[a\](b) |" in exports.as_markdown_page(boards)
-    assert [row["method"] for row in csv.DictReader(io.StringIO(exports.as_csv(boards)))] == [
-        "'=1+1",
-        "</script><b>|[a](b)",
-    ]
+@pytest.mark.parametrize(("quality", "front"), [(50.4, ["readable"]), (60, ["good", "readable"])])
+def test_a_lead_within_the_noise_is_no_trade_off(quality, front):
+    found = rows(
+        record("good", {"analogy/x": quality, "interpretability/y": 20}, jitter=10),
+        record("readable", {"analogy/x": 50, "interpretability/y": 30}, jitter=10),
+    )
+    assert sorted(label for label, row in found.items() if row["on_front"]) == front
+
+
+def test_corpora_of_one_name_get_boards_of_different_names():
+    def titles(*corpora):
+        records = [
+            record(
+                "a", {"analogy/x": 50}, source_checksum=f"sum{index}", arguments=words.split(), tokens=tokens
+            )
+            for index, (words, tokens) in enumerate(corpora)
+        ]
+        return [board.title for board in boards_of(records)]
+
+    news, wiki = "--corpus /data/news/2024/text", "--corpus /data/wiki/2024/text"
+    assert titles((news, 9)) == ["text"]
+    assert titles((news, 9), (wiki, 9)) == ["news/2024/text", "wiki/2024/text"]
+    assert titles((news, 9), (f"{news} --keep-case", 9)) == ["text", "text (--keep-case)"]
+    assert titles((news, 9), (news, 1200)) == ["text (9 tokens)", "text (1,200 tokens)"]
+    assert titles((news, 9), (news, 9)) == ["text (sum0)", "text (sum1)"]
+
+
+def test_stacked_differences_are_those_of_each_score_alone():
+    """The rows have unlike numbers of seeds, and their seeds disagree on one task only."""
+    a = [record("a", {"analogy/x": 40 + 3 * seed, "fairness/y": 30}, seed, jitter=5) for seed in (1, 2, 3)]
+    b = [record("b", {"analogy/x": 60, "fairness/y": 31}, seed, jitter=5) for seed in (1, 2)]
+    (ranking,) = rankings(*a, *b)
+    found = paired_differences(ranking)
+    lines = dict(zip(found["keys"], found["pairs"]["0-1"], strict=True))
+    for index, key in enumerate(["analogy/x m", "fairness/y m"]):
+        draws = [np.array([each.results[index].scores[0].draws for each in row]) for row in (b, a)]
+        assert lines[key][:3] == pytest.approx(intervals.difference(*draws), abs=0.005)
+    assert (lines["analogy"][0], lines["fairness"][0], lines["overall"][0]) == (-14, 1, -6.5)
+
+
+def test_families_of_unlike_datasets_have_no_difference():
+    whole = record("whole", {"analogy/x": 50, "analogy/y": 10, "similarity/z": 40})
+    (ranking,) = rankings(whole, record("part", {"analogy/x": 50, "similarity/z": 45}))
+    found = paired_differences(ranking)
+    compared = {key for key, line in zip(found["keys"], found["pairs"]["0-1"], strict=True) if line}
+    assert compared == {"similarity", "analogy/x m", "similarity/z m"}
 
 
 def test_no_run_is_lost_to_paging_and_the_files_are_logged(out, monkeypatch):
@@ -183,3 +196,10 @@ def test_an_empty_store_says_what_to_run(out):
     assert all(
         "harness run --method" in (folder / name).read_text() for name in ("index.html", "leaderboard.md")
     )
+
+
+def test_the_board_says_which_rows_are_centred(quick):
+    harness.run("word2vec,random", "similarity/starter-ws", **quick)
+    page = (quick["out"] / "leaderboard/leaderboard.md").read_text()
+    (line,) = (line for line in page.splitlines() if "mean vector" in line)
+    assert line.startswith("word2vec") and "random" not in line

@@ -38,12 +38,9 @@ function rowsFigure(id, xKey, yKey, title, about, isMarked = () => false, height
 }
 
 function tradeOffFigure() {
-  const front = board().rows.filter((row) => row.onFront);
-  const marked = front.length > 1
-    ? "The orange diamonds are the real trade-off: from one to the next, a clear gain in one score is a clear loss in the other."
-    : "There is no trade-off: what other rows gain on the orange diamond, in either score, is within the noise.";
-  return rowsFigure("trade-off", "quality", "interpretability", "Readable dimensions, and what they cost in quality",
-    `Bars are 95% intervals. ${marked}`, (row) => row.onFront, 460);
+  const about = "Bars are 95% intervals. An orange diamond is a row that no other beats, by being clearly better in one score"
+    + " and, within the noise, as good in the other.";
+  return rowsFigure("trade-off", "quality", "interpretability", "Readable dimensions, and what they cost in quality", about, (row) => row.onFront, 460);
 }
 
 function scoreFigure() {

@@ -71,7 +71,7 @@ function drawLabels(reading) {
   const shown = chosen("listed") ? poles : poles.slice(0, LISTED_LABELS);
   const named = reading.poles.filter((pole) => !pole.inferred).length;
   const all = counted(reading.poles.length, "pole");
-  fill("label-count", text ? `${poles.length} of ${all} match.` : `${all}, of which the method named ${named || "none"}.`);
+  fill("label-count", text ? `${poles.length} of ${all} match.` : `${all}, of which the method named ${named === reading.poles.length ? "all" : named || "none"}.`);
   const item = (pole) => make("li", {}, asking({ dim: pole.dim }, "",
     make("span", { className: "pole-name" }, pole.name),
     make("span", {}, make("span", { className: "label" }, pole.label), " ", inferredBadge(pole), make("small", {}, pole.words.slice(0, 4).join(", ")))));

@@ -22,7 +22,8 @@ function coloursOf(element) {
 function plotOf(figure, width, colours) {
   const { data, layout } = figure.plot(width, colours);
   const axis = ({ title, ...rest }) => ({
-    title: { text: escapeHtml(title ?? ""), standoff: 8 }, gridcolor: colours.line, zerolinecolor: colours.faint, zeroline: false, fixedrange: true, ...rest,
+    title: { text: escapeHtml(title ?? ""), standoff: 8 }, gridcolor: colours.line, zerolinecolor: colours.faint, zeroline: false,
+    fixedrange: true, ticks: "", ticklabelstandoff: 6, ...rest,
   });
   return {
     data,

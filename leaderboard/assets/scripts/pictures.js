@@ -38,7 +38,7 @@ function coClustersFigure() {
       data: [heat],
       layout: {
         height: 480, margin: { l: 16, r: 16, t: 8, b: 36 }, xaxis: { title: "dimensions, by cluster", showticklabels: false },
-        yaxis: { tickvals: ticks, ticktext: names.map(escapeHtml), autorange: "reversed", automargin: true, ticks: "", ticklabelstandoff: 6 },
+        yaxis: { tickvals: ticks, ticktext: names.map(escapeHtml), autorange: "reversed", automargin: true },
       },
     };
   };

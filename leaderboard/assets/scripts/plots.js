@@ -18,15 +18,22 @@ function rangeOf(estimates, { log, least = LEAST_SPAN }) {
 
 function axisFor(estimates, { title, log, least, zeroline = false }) {
   const range = rangeOf(estimates, { log, least });
-  const ticks = log ? { type: "log", dtick: range[1] - range[0] > 2.5 ? 1 : "D2", minorloglabels: "complete", exponentformat: "none" } : {};
-  return { title, range, zeroline, ...ticks };
+  return { title, range, zeroline, ...(log && logTicks(range)) };
+}
+
+function logTicks([low, high]) {
+  const tickvals = [];
+  for (let power = Math.floor(low); power <= high; power++) {
+    for (const digit of high - low > 2.5 ? [1] : [1, 2, 5]) tickvals.push(Number(`${digit}e${power}`));
+  }
+  return { type: "log", tickvals, ticktext: tickvals.map((value) => value.toLocaleString("en", { maximumSignificantDigits: 1 })) };
 }
 
 const spoken = ({ text, value, low, high }) => (low === undefined ? `${text ?? value}` : `${text ?? value} (${low} to ${high})`);
 
 // Points have a short and a full name, estimates x and y, and perhaps a tone.
 function scatterPlot(points, xAxis, yAxis, width, colours, height = 380) {
-  const margin = { l: 56, r: 16, t: 12, b: 48 };
+  const margin = { l: 62, r: 16, t: 12, b: 48 };
   const area = { width: width - margin.l - margin.r, height: height - margin.t - margin.b };
   const xaxis = axisFor(points.map(({ x }) => x), xAxis);
   const yaxis = axisFor(points.map(({ y }) => y), yAxis);
@@ -63,7 +70,7 @@ function intervalPlot(names, series, xAxis, width, colours) {
   const estimates = present([...series.map((each) => each.estimates), xAxis.zeroline && { value: 0 }]);
   const hasLegend = series.length > 1;
   const margin = { l: Math.min(Math.max(...names.map(textWidth)) + 20, 0.6 * width), r: 16, t: hasLegend ? 48 : 8, b: 48 };
-  const yaxis = { tickvals: [...names.keys()], ticktext: names.map(escapeHtml), range: [names.length - 0.5, -0.5], showgrid: false, ticklabelstandoff: 6 };
+  const yaxis = { tickvals: [...names.keys()], ticktext: names.map(escapeHtml), range: [names.length - 0.5, -0.5], showgrid: false };
   const height = margin.t + margin.b + names.length * (22 + 8 * series.length);
   return { data, layout: { height, margin, xaxis: axisFor(estimates, xAxis), yaxis, showlegend: hasLegend } };
 }

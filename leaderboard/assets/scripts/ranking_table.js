@@ -54,7 +54,7 @@ function valueCell(row, column, { best, tied }) {
     element.append(column.kind === "fact" ? "" : explained(make("span", { className: "note" }, "–"), whyAbsent(row, column)));
     return element;
   }
-  const isBest = cell.value === best?.cells[column.key].value && row.ranked;
+  const isBest = row.ranked && cell.text === best?.cells[column.key].text;
   const isTied = tied.includes(row);
   element.classList.toggle("best", isBest);
   element.classList.toggle("tied", isTied);
