@@ -2,7 +2,8 @@
 
 import base64
 import gzip
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -20,24 +21,24 @@ from .board_data import board_data
 from .papers import published_tables
 
 ASSETS = Path(__file__).parents[1] / "assets"
-EXPLORER_BYTES = 6_000_000  # with the chart library and the scores, this keeps a page under 10 MB
+DATA_BYTES = 9_600_000  # with the scripts and the papers' tables, this keeps a page under 10 MB
+SEPARATORS = (",", ":")
 PICTURED_ROWS = 40
 DRAWN = ("occupations", "co-clusters")
 
 
 def render(rankings: Sequence[Ranking], store: Store) -> str:
     boards = [board_data(ranking) for ranking in rankings]
-    room = EXPLORER_BYTES
-    # The best rows of every board come first, since there may not be room for all.
-    for position in range(PICTURED_ROWS):
-        for ranking, board in zip(rankings, boards, strict=True):
-            if position < len(ranking.standings):
-                row, shown = ranking.standings[position].row, board["rows"][position]
-                shown["pictures"] = _pictures(row)
-                if room > 0 and (poles := _poles(row, store)):
-                    room -= len(poles["packed"])
-                    if room >= 0:
-                        shown["poles"] = poles
+    plotly = _packed_plotly() if boards else ""
+    pictured = list(_best_rows(rankings, boards))
+    for row, shown in pictured:
+        shown["pictures"] = _pictures(row)
+    room = DATA_BYTES - len(plotly) - len(json.dumps(boards, separators=SEPARATORS))
+    for row, shown in pictured:
+        if room > 0 and (poles := _poles(row, store)):
+            room -= len(poles["packed"])
+            if room >= 0:
+                shown["poles"] = poles
     data = {
         "boards": boards,
         "papers": published_tables(ASSETS),
@@ -45,15 +46,25 @@ def render(rankings: Sequence[Ranking], store: Store) -> str:
         "spread": sentences.SPREAD,
     }
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.policies["json.dumps_kwargs"] = {"separators": SEPARATORS, "allow_nan": False}
     return environment.get_template("index.html").render(
         data=data,
         rule=sentences.RULE,
         no_runs=NO_RUNS,
         styles=_joined("styles/*.css"),
         scripts=_joined("scripts/*.js"),
-        plotly=_packed_plotly() if boards else "",
+        plotly=plotly,
     )
+
+
+def _best_rows(
+    rankings: Sequence[Ranking], boards: Sequence[dict[str, Any]]
+) -> Iterator[tuple[Row, dict[str, Any]]]:
+    """Each with its data on the page. Every board's best come first, as there may not be room for all."""
+    for position in range(PICTURED_ROWS):
+        for ranking, board in zip(rankings, boards, strict=True):
+            if position < len(ranking.standings):
+                yield ranking.standings[position].row, board["rows"][position]
 
 
 def _joined(pattern: str) -> str:

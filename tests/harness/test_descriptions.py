@@ -23,7 +23,10 @@ def test_a_plug_in_goes_by_its_docstring_and_its_scale(monkeypatch):
         Not this."""
 
         headline = {"accuracy": HIGHER}
-        load = score = None
+
+        def load(self, paths): ...
+
+        def score(self, embedding, data): ...
 
     monkeypatch.setattr(registry, "plugin_source", lambda kind: "edited")
     monkeypatch.setitem(registry.tasks(), "analogy/zeros", Zeros.model_construct(name="analogy/zeros"))

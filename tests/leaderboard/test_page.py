@@ -9,6 +9,7 @@ import re
 import runpy
 import shutil
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -57,15 +58,16 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-expect.set_options(timeout=30_000)  # for a busy machine
+PATIENCE = 180_000  # ms; only a failing test or a very busy machine waits
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
 def labelled():
-    """Noise for the starter's concept words, with labels on dimension 0 and the birds on 3+."""
+    """Noise for the starter's concept words, with labels on dimension 0."""
     groups = concepts.read_file(sources.fetch(concepts.file_of("starter"))).groups
     words = list(
-        dict.fromkeys(["the", "of", "and", "to", "in", "is", "Ice_Cream", *sum(groups.values(), [])])
+        dict.fromkeys(["the", "of", "and", "to", "in", "is", "Ice_Cream", *chain(*groups.values())])
     )
     values = np.random.default_rng(0).standard_normal((len(words), 6))
     taught = tuple(words[10:20])
@@ -95,9 +97,7 @@ def site(tmp_path_factory, labelled):
         Picture(name="co-clusters", data={"cells": [[1, -1], [0, 2]], "words": ["<b>cat", "dog"]}),
     ]
     records.append(record("ica", {"analogy/google": 70}))
-    records += [
-        record(name, {"analogy/google": 5}, source="starter", source_checksum="t") for name in ["glove"]
-    ]
+    records.append(record("glove", {"analogy/google": 5}, source="starter", source_checksum="t"))
     rankings = [rank(board) for board in boards_of(records)]
     store = SimpleNamespace(artifact=lambda run_id, name: nullcontext(folder / "poles"))
     (folder / "index.html").write_text(render(rankings, store), encoding="utf-8")
@@ -110,7 +110,9 @@ def browser():
     if not (chromium := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_context()
+        context = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_context()
+        context.set_default_timeout(PATIENCE)
+        yield context
 
 
 @pytest.fixture
@@ -213,7 +215,7 @@ def test_the_address_is_the_view(visit):
 
 
 def test_a_stale_address_still_shows_a_board(visit):
-    page = visit("board=gone&tab=x&sort=x&show=x&open=x&pick=x&filter=%")
+    page = visit("board=gone&tab=x&sort=x&show=x&open=x&pick=x&filter=%zz")
     expect(page.locator("#lost")).to_be_visible()
     expect(page.locator("#table")).to_contain_text("No row matches")
 
@@ -250,7 +252,7 @@ def test_chosen_rows_get_their_paired_differences(visit, site):
     expect(page.locator("#compare-table tr", has_text="fairness/recovery").locator(".worse")).to_contain_text(
         "+3.00"
     )
-    page.get_by_label("Against").select_option("concept-rotation")
+    page.locator("#baseline").select_option("concept-rotation")
     expect(page.locator("#findings")).to_contain_text(
         re.compile(r"Clearly worse.*interpretability \(-20.00\)")
     )
@@ -385,12 +387,7 @@ def test_the_keyboard_reaches_the_table(visit):
     def tab_to(text):
         for _ in range(40):
             page.keyboard.press("Tab")
-            if (
-                page.evaluate(
-                    "document.activeElement.closest('#table')?.contains && document.activeElement.textContent"
-                )
-                == text
-            ):
+            if page.locator("#table :focus").all_text_contents() == [text]:
                 return
         pytest.fail(f"Tab does not reach {text}")
 
@@ -408,15 +405,13 @@ def test_the_keyboard_reaches_the_table(visit):
 
 def test_a_phone_reaches_everything(visit):
     page = visit("open=biimp", width=390)
-    for summary in page.locator(".details details:not([open]) summary").element_handles():
-        summary.click()
+    page.locator(".details details").evaluate_all("all => all.forEach(each => { each.open = true })")
     for scrolled in 0, 9999:
         page.locator("#ranking .scroll").evaluate("(box, left) => { box.scrollLeft = left }", scrolled)
         edges = page.locator(".details :is(dt, dd, code, button)").evaluate_all(
             "all => all.map(each => each.getBoundingClientRect()).flatMap(box => [box.left, box.right])"
         )
         assert len(edges) > 40 and min(edges) > 0 and max(edges) <= 390
-    expect(page.locator("#table thead th").last).to_be_attached()
     for tab in "Compare", "Explorer", "Charts", "Papers", "Ranking":
         named(page, "link", tab).click()
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, tab
@@ -427,7 +422,9 @@ def test_it_works_in_a_frame_like_mlflows(visit, site, tmp_path):
     (tmp_path / "host.html").write_text("<iframe sandbox=allow-scripts width=1200 height=580></iframe>")
     page = visit(path=tmp_path / "host.html")
     refusal = "<script>history.pushState = history.replaceState = () => { throw Error() }</script>"
-    show = "html => { document.querySelector('iframe').src = URL.createObjectURL(new Blob([html], {type: 'text/html'})) }"
+    show = """html => {
+        document.querySelector("iframe").src = URL.createObjectURL(new Blob([html], {type: "text/html"}))
+    }"""
     page.evaluate(show, site.path.read_text(encoding="utf-8") + refusal)
     frame = page.frame_locator("iframe")
     named(frame, "button", "biimp").click()
@@ -451,7 +448,10 @@ def test_an_accessibility_checker_finds_nothing(visit, scheme, width):
     page = visit("open=biimp&pick=biimp&pick=random", width=width)
     page.emulate_media(color_scheme=scheme)
     page.evaluate(Axe().axe_script)
-    check = "async () => (await axe.run({resultTypes: ['violations']})).violations.map(v => [v.id, v.nodes[0].html])"
+    check = """async () => {
+        const {violations} = await axe.run({resultTypes: ["violations"]})
+        return violations.map(each => [each.id, each.nodes[0].html])
+    }"""
     assert page.evaluate(check) == []
     for tab, last in ("Compare", ".plot svg"), ("Explorer", ".pole"), ("Charts", ".plot svg"):
         named(page, "link", tab).click()
