@@ -99,7 +99,9 @@ def _clear_lead(a: Standing, b: Standing, families: Collection[str]) -> int:
 
 
 def clear_sign(difference: intervals.Estimate) -> int:
-    """0 where its interval holds 0."""
+    """0 where its interval holds 0, or where it prints as 0, as the rounding errors of a rotation do."""
+    if round(difference.value, 2) == 0:
+        return 0
     return (round(difference.low, 9) > 0) - (round(difference.high, 9) < 0)
 
 

@@ -14,8 +14,8 @@ def printable(text: str) -> str:
 
 
 def as_cell(text: str) -> str:
-    """Keep a spreadsheet from taking text for a formula."""
-    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
+    """Keep a spreadsheet from taking text for a formula. Text that looks marked is marked again."""
+    return f"'{text}" if re.match(r"'*(\s*[=+\-@]|[\t\r])", text) else text
 
 
 def from_cell(text: str) -> str:

@@ -20,6 +20,7 @@ def row_data(standing: Standing, board: Board) -> dict[str, Any]:
     row, record = standing.row, standing.row.first
     marks = {"tuned": row.tuned, "floor": record.method == "random", standing.unranked: standing.unranked}
     notes = [*record.embedding.notes, sentences.seeds_left_out(standing, board)]
+    notes += [note for first, *_ in row.results.values() for note in first.notes]
     if standing.missing:
         notes.append(f"It was not scored on {', '.join(standing.missing)}.")
     steps = _steps(record)
@@ -36,7 +37,7 @@ def row_data(standing: Standing, board: Board) -> dict[str, Any]:
             for name, value in record.params.items()
         ],
         "marks": [mark for mark, applies in marks.items() if applies],
-        "notes": [note for note in notes if note],
+        "notes": [note for note in dict.fromkeys(notes) if note],
         "command": board.command(row),
         "remedy": standing.remedy,
         "runs": [{"id": each.run_id[:8], "seed": each.seed} for each in row.records],

@@ -66,9 +66,7 @@ expect.set_options(timeout=PATIENCE)
 def labelled():
     """Noise for the starter's concept words, with labels on dimension 0."""
     groups = concepts.read_file(sources.fetch(concepts.file_of("starter"))).groups
-    words = list(
-        dict.fromkeys(["the", "of", "and", "to", "in", "is", "Ice_Cream", *chain(*groups.values())])
-    )
+    words = list(dict.fromkeys(["the", "of", "and", "to", "in", "is", "Ice_Cream", *chain(*groups.values())]))
     values = np.random.default_rng(0).standard_normal((len(words), 6))
     taught = tuple(words[10:20])
     values[10:20, 0] += 9
@@ -285,9 +283,8 @@ def test_exported_tables_are_those_of_the_files(visit, site):
 
 def test_the_page_escapes_as_the_files_do(visit):
     random = np.random.default_rng(0)
-    marks = list("\\^~<>|{}$&#_%[]*`-=+@' \t\n\r\x1b\x85aé語")
+    marks = list("\\^~<>|{}$&#_%[]*`-=+@' \t\n\r\x1b\x9baé語")
     texts = ["".join(random.choice(marks, 5)) for _ in range(500)]
-    texts = [text for text in texts if not re.match(r"'|\s*\x85", text)]
     found = visit().evaluate("all => all.map(t => [escapeCell(t), escapeMarkdown(t), escapeLatex(t)])", texts)
     assert found == [[escaping.as_cell(t), escaping.as_markdown(t), escaping.as_latex(t)] for t in texts]
 

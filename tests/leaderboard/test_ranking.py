@@ -167,6 +167,11 @@ def test_stacked_differences_are_those_of_each_score_alone():
     assert (lines["analogy"][0], lines["fairness"][0], lines["overall"][0]) == (-14, 1, -6.5)
 
 
+def test_a_rounding_error_is_no_clear_lead():
+    found = rows(record("a", {"analogy/x": 50.00001}), record("b", {"analogy/x": 50}))
+    assert found["a"]["tied_with"] == ["b"]
+
+
 def test_families_of_unlike_datasets_have_no_difference():
     whole = record("whole", {"analogy/x": 50, "analogy/y": 10, "similarity/z": 40})
     (ranking,) = rankings(whole, record("part", {"analogy/x": 50, "similarity/z": 45}))

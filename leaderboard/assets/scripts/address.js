@@ -4,7 +4,8 @@ let view = new URLSearchParams(location.hash.slice(1));
 let beingTyped = null;
 
 const chosen = (name) => view.get(name) ?? "";
-const toggled = (values, value) => (values.includes(value) ? values.filter((each) => each !== value) : [...values, value]);
+const toggled = (values, value) =>
+  values.includes(value) ? values.filter((each) => each !== value) : [...values, value];
 
 // A change is a text, a list of texts, or null to remove the name.
 function viewWith(changes) {

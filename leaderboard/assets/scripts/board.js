@@ -10,9 +10,14 @@ const fullName = (column) => (column.group ? `${column.group} ${column.name}` : 
 
 // Commas part alternatives. A term with = also looks at the parameters that a label leaves out.
 function filteredRows() {
-  const alternatives = chosen("filter").toLowerCase().split(",").map((text) => text.match(/\S+/g)).filter(Boolean);
-  const holds = (row, word) => row.label.toLowerCase().includes(word)
-    || row.params.some(({ name, text }) => `${name}=${text}`.toLowerCase() === word);
+  const alternatives = chosen("filter")
+    .toLowerCase()
+    .split(",")
+    .map((text) => text.match(/\S+/g))
+    .filter(Boolean);
+  const holds = (row, word) =>
+    row.label.toLowerCase().includes(word) ||
+    row.params.some(({ name, text }) => `${name}=${text}`.toLowerCase() === word);
   const matches = (row) => alternatives.some((words) => words.every((word) => holds(row, word)));
   return board().rows.filter((row) => !alternatives.length || matches(row));
 }
@@ -24,17 +29,19 @@ function difference(a, b, key) {
   const found = pairs[`${Math.min(a.index, b.index)}-${Math.max(a.index, b.index)}`]?.[place];
   if (!found) return undefined;
   const [value, low, high, sign] = found;
-  const turned = a.index < b.index ? { value, low, high, sign } : { value: -value, low: -high, high: -low, sign: -sign };
+  const turned =
+    a.index < b.index ? { value, low, high, sign } : { value: -value, low: -high, high: -low, sign: -sign };
   return { ...turned, digits: digits[place] };
 }
 
-// The ranked row with the best value, and those that cannot be told from it.
+// The ranked row with the best value as printed, and those that cannot be told from it.
 function leadersIn(column) {
   const rows = board().rows.filter((row) => row.ranked && row.cells[column.key]);
   if (rows.length < 2) return { tied: [] };
-  const merit = (row) => column.direction * row.cells[column.key].value;
+  const merit = (row) => column.direction * Number(row.cells[column.key].text);
   const best = rows.reduce((first, second) => (merit(second) > merit(first) ? second : first));
-  return { best, tied: rows.filter((row) => row !== best && difference(best, row, column.key)?.sign === 0) };
+  const keepsUp = (row) => column.direction * difference(best, row, column.key)?.sign >= 0;
+  return { best, tied: rows.filter((row) => row !== best && keepsUp(row)) };
 }
 
 async function unpacked(base64) {

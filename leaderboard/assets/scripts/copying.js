@@ -24,4 +24,5 @@ function commandBox(purpose, command) {
 }
 
 // As a POSIX shell reads it.
-const quoted = (word) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\"'\"'")}'`);
+const quoted = (word) =>
+  /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\"'\"'")}'`;

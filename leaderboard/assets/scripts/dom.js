@@ -32,7 +32,8 @@ function keepingFocus(redraw) {
 }
 
 const button = (properties, ...children) => make("button", { type: "button", ...properties }, ...children);
-const chip = (id, text, pressed, onclick) => button({ id, className: "chip", ariaPressed: String(pressed), onclick }, text);
+const chip = (id, text, pressed, onclick) =>
+  button({ id, className: "chip", ariaPressed: String(pressed), onclick }, text);
 const note = (...children) => make("p", { className: "note" }, ...children);
 const term = (name, ...about) => make("div", {}, make("dt", {}, name), make("dd", {}, ...about));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

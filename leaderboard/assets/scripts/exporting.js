@@ -12,7 +12,11 @@ function exportTable(table) {
     },
   });
   // Without the byte order mark, Excel misreads all but ASCII.
-  openExport([asText("CSV", "csv", asCsv, "\ufeff"), asText("Markdown", "md", asMarkdown), asText("LaTeX", "tex", asLatex)]);
+  openExport([
+    asText("CSV", "csv", asCsv, "\ufeff"),
+    asText("Markdown", "md", asMarkdown),
+    asText("LaTeX", "tex", asLatex),
+  ]);
 }
 
 function exportFigure(figure) {
@@ -21,7 +25,11 @@ function exportFigure(figure) {
     file: `${figure.id}.${format}`,
     async prepare() {
       const url = await imageOf(figure, format);
-      return { preview: make("img", { src: url, alt: figure.title }), url, otherwise: "save the picture from its context menu" };
+      return {
+        preview: make("img", { src: url, alt: figure.title }),
+        url,
+        otherwise: "save the picture from its context menu",
+      };
     },
   });
   openExport([asImage("svg"), asImage("png")]);
@@ -31,15 +39,22 @@ function openExport(formats) {
   let wanted;
   async function show(format) {
     wanted = format;
-    keepingFocus(() => fill("export-formats", formats.map((each) => chip(`format-${each.name}`, each.name, each === format, () => show(each)))));
+    keepingFocus(() =>
+      fill(
+        "export-formats",
+        formats.map((each) => chip(`format-${each.name}`, each.name, each === format, () => show(each))),
+      ),
+    );
     fill("export-actions");
     const { preview, url, copier, otherwise } = await format.prepare();
     if (wanted !== format) return;
     fill("export-preview", preview);
-    fill("export-actions",
+    fill(
+      "export-actions",
       make("a", { className: "button primary", href: url, download: format.file }, `Download ${format.file}`),
       copier,
-      self !== top && make("span", { className: "note" }, `If this viewer blocks downloads, ${otherwise}.`));
+      self !== top && make("span", { className: "note" }, `If this viewer blocks downloads, ${otherwise}.`),
+    );
   }
   fill("export-preview", note("Drawing…"));
   byId("export-close").onclick = () => byId("export").close();

@@ -1,7 +1,16 @@
 // Where to put the names of points so that none covers another. All in pixels, from the top left.
 
 const LABEL_SIZE = 12;
-const DIRECTIONS = [[1, -1], [-1, -1], [1, 1], [-1, 1], [1, 0], [-1, 0], [0, -1], [0, 1]];
+const DIRECTIONS = [
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+  [1, 0],
+  [-1, 0],
+  [0, -1],
+  [0, 1],
+];
 const REACHES = [5, 20, 36, 54, 74];
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -10,7 +19,12 @@ function textWidth(text) {
   return ruler.measureText(text).width;
 }
 
-const boxAround = (x, y, width, height) => ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2 });
+const boxAround = (x, y, width, height) => ({
+  left: x - width / 2,
+  right: x + width / 2,
+  top: y - height / 2,
+  bottom: y + height / 2,
+});
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 // For each point, its label's centre relative to it, or nothing where there is no room. Earlier points choose first.
@@ -24,10 +38,12 @@ function placeLabels(points, area) {
       for (const [across, down] of DIRECTIONS) {
         const [dx, dy] = [across * (reach + width / 2), down * (reach + height / 2)];
         const box = boxAround(x + dx, y + dy, width, height);
-        const isInside = box.left >= 0 && box.top >= 0 && box.right <= area.width && box.bottom <= area.height;
+        const isInside =
+          box.left >= 0 && box.top >= 0 && box.right <= area.width && box.bottom <= area.height;
         const surroundings = boxAround(x + dx, y + dy, width + 12, height + 12);
         const isFar = reach > REACHES[0];
-        const isAmbiguous = !isFar && dots.some((dot, other) => other !== index && overlap(surroundings, dot));
+        const isAmbiguous =
+          !isFar && dots.some((dot, other) => other !== index && overlap(surroundings, dot));
         if (isInside && !isAmbiguous && !taken.some((other) => overlap(box, other))) {
           taken.push(box);
           return { dx, dy, isFar };

@@ -5,14 +5,18 @@ const sortColumn = () => columnOf(chosen("sort")) ?? columnOf("rank");
 const isReversed = () => chosen("order") === "reversed";
 
 function hasBothKinds() {
-  const scores = currentView().columns.map(columnOf).filter((column) => column.kind === "score");
+  const scores = currentView()
+    .columns.map(columnOf)
+    .filter((column) => column.kind === "score");
   return new Set(scores.map((column) => column.ranked)).size > 1;
 }
 
 // The column that the rows are sorted by stays in sight when the view changes.
 function shownColumns() {
   const hidesUnranked = hasBothKinds() && !chosen("unranked");
-  const own = currentView().columns.map(columnOf).filter((column) => column.ranked || !hidesUnranked);
+  const own = currentView()
+    .columns.map(columnOf)
+    .filter((column) => column.ranked || !hidesUnranked);
   const leading = [columnOf("rank"), columnOf("method")];
   const sorted = [...leading, ...own].includes(sortColumn()) ? [] : [sortColumn()];
   return [...leading, ...sorted, ...own];
@@ -32,8 +36,12 @@ function shownRows() {
 function drawRanking() {
   const [columns, rows] = [shownColumns(), shownRows()];
   drawAnswer();
-  fill("views", board().views.map(({ key, name }, index) =>
-    chip(`view-${index}`, name, key === currentView().key, () => go({ show: index ? key : null }))));
+  fill(
+    "views",
+    board().views.map(({ key, name }, index) =>
+      chip(`view-${index}`, name, key === currentView().key, () => go({ show: index ? key : null })),
+    ),
+  );
   showValue("filter", chosen("filter"));
   byId("unranked").checked = Boolean(chosen("unranked"));
   byId("unranked-choice").hidden = !hasBothKinds();
@@ -54,16 +62,23 @@ function countOf(rows) {
 
 function sortingNote(columns) {
   const column = sortColumn();
-  if (column.kind !== "text") return `Sorted by ${fullName(column)}. ${column.key === currentView().key ? "" : column.about}`;
-  return columns.some((each) => each.kind !== "fact" && leadersIn(each).best)
-    && "The best in a column is bold, and it is shaded along with those that cannot be told from it.";
+  if (column.kind !== "text")
+    return `Sorted by ${fullName(column)}. ${column.key === currentView().key ? "" : column.about}`;
+  return (
+    columns.some((each) => each.kind !== "fact" && leadersIn(each).best) &&
+    "The best in a column is bold, and it is shaded along with those that cannot be told from it."
+  );
 }
 
 function drawPicked() {
   const picked = rowsNamed("pick");
   byId("picked").hidden = !picked.length;
-  fill("picked",
+  fill(
+    "picked",
     make("span", {}, `${counted(picked.length, "row")} chosen`),
-    picked.length > 1 ? link({ tab: "compare" }, { className: "button primary" }, "Compare them") : make("span", { className: "note" }, "Choose another to compare."),
-    button({ className: "button", onclick: () => go({ pick: null }) }, "Clear"));
+    picked.length > 1
+      ? link({ tab: "compare" }, { className: "button primary" }, "Compare them")
+      : make("span", { className: "note" }, "Choose another to compare."),
+    button({ className: "button", onclick: () => go({ pick: null }) }, "Clear"),
+  );
 }

@@ -1,7 +1,11 @@
 // What all tables share. A table is its columns, and rows whose cells go by the columns' keys.
 
 function columnTitle({ name, kind, direction, ranked }) {
-  return [name, kind === "score" && direction < 0 && " ↓", ranked === false && make("small", {}, " unranked")];
+  return [
+    name,
+    kind === "score" && direction < 0 && " ↓",
+    ranked === false && make("small", {}, " unranked"),
+  ];
 }
 
 function cellContent({ text, aside, low, high }) {
@@ -11,7 +15,10 @@ function cellContent({ text, aside, low, high }) {
   return [value, make("small", {}, ` ${aside}`)];
 }
 
-// Neighbouring columns of one group get a heading above them. A long name may break after its family.
+// A dataset's name may break after its family.
+const breakable = (name) => name.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]);
+
+// Neighbouring columns of one group get a heading above them.
 function tableHead(columns, groupOf, headerOf) {
   const spans = [];
   for (const column of columns) {
@@ -20,8 +27,11 @@ function tableHead(columns, groupOf, headerOf) {
   }
   const heading = ({ name, colSpan }) => {
     if (!name) return make("td", { colSpan });
-    const parts = name.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]);
-    return make("th", { scope: "colgroup", colSpan }, explained(make("span", {}, parts), aboutDataset(name)));
+    return make(
+      "th",
+      { scope: "colgroup", colSpan },
+      explained(make("span", {}, breakable(name)), aboutDataset(name)),
+    );
   };
   const groups = spans.some(({ name }) => name) && make("tr", { className: "groups" }, spans.map(heading));
   return make("thead", {}, groups, make("tr", {}, columns.map(headerOf)));
@@ -29,14 +39,35 @@ function tableHead(columns, groupOf, headerOf) {
 
 // The first column names the rows.
 function plainTable({ title, columns, rows }) {
-  const header = (column) => make("th", { scope: "col", className: column.kind },
-    explained(make("span", {}, columnTitle(column)), column.about));
+  const header = (column) =>
+    make(
+      "th",
+      { scope: "col", className: column.kind },
+      explained(make("span", {}, columnTitle(column)), column.about),
+    );
   const cellOf = (row) => (column, index) => {
     const cell = row.cells[column.key];
-    if (!index) return make("th", { scope: "row", className: "text" }, explained(make("span", {}, cell.text), cell.about));
+    if (!index)
+      return make(
+        "th",
+        { scope: "row", className: "text" },
+        explained(make("span", {}, breakable(cell.text)), cell.about),
+      );
     return make("td", { className: cell?.outcome ?? "" }, cell ? cellContent(cell) : "–");
   };
-  const body = make("tbody", {}, rows.map((row) => make("tr", { className: row.kind ?? "" }, columns.map(cellOf(row)))));
-  return make("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: title },
-    make("table", { className: "plain" }, tableHead(columns, (column) => column.group, header), body));
+  const body = make(
+    "tbody",
+    {},
+    rows.map((row) => make("tr", { className: row.kind ?? "" }, columns.map(cellOf(row)))),
+  );
+  return make(
+    "div",
+    { className: "scroll", tabIndex: 0, role: "region", ariaLabel: title },
+    make(
+      "table",
+      { className: "plain" },
+      tableHead(columns, (column) => column.group, header),
+      body,
+    ),
+  );
 }

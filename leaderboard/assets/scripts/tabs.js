@@ -14,11 +14,17 @@ const currentTab = () => availableTabs().find((tab) => tab === chosen("tab")) ??
 function draw() {
   const current = currentTab();
   const onBoard = current !== "papers";
-  document.title = present([onBoard && board().title, TABS[current].name, "Word embedding leaderboard"]).join(" · ");
+  document.title = present([onBoard && board().title, TABS[current].name, "Word embedding leaderboard"]).join(
+    " · ",
+  );
   hideTip();
   keepingFocus(() => {
-    fill("tabs", availableTabs().map((tab) =>
-      link({ tab }, { id: `tab-${tab}`, ariaCurrent: tab === current ? "page" : null }, TABS[tab].name)));
+    fill(
+      "tabs",
+      availableTabs().map((tab) =>
+        link({ tab }, { id: `tab-${tab}`, ariaCurrent: tab === current ? "page" : null }, TABS[tab].name),
+      ),
+    );
     byId("board").value = board()?.id;
     byId("lost").hidden = !board() || [board().id, ""].includes(chosen("board"));
     byId("toy").hidden = !(onBoard && board().toy);
@@ -29,11 +35,15 @@ function draw() {
 }
 
 function start() {
-  fillSelect(byId("board"), DATA.boards.map(({ id, title, toy }) => [id, toy ? `${title} (a toy)` : title]));
+  fillSelect(
+    byId("board"),
+    DATA.boards.map(({ id, title, toy }) => [id, toy ? `${title} (a toy)` : title]),
+  );
   byId("board-choice").hidden = !DATA.boards.length;
   byId("board").onchange = ({ target }) =>
     go({ board: target.value, open: null, pick: null, row: null, occupations: null, "co-clusters": null });
-  for (const id of ["filter", "chart-filter"]) byId(id).oninput = ({ target }) => go({ filter: target.value }, id);
+  for (const id of ["filter", "chart-filter"])
+    byId(id).oninput = ({ target }) => go({ filter: target.value }, id);
   for (const id of ["unranked", "compare-unranked"]) {
     byId(id).onchange = ({ target }) => go({ unranked: target.checked ? "yes" : null });
   }
