@@ -31,7 +31,7 @@ from harness.leaderboard.ranking import rank
 from harness.lexicons import concepts
 from harness.results.boards import boards_of
 from harness.results.records import Provenance
-from harness.scores import Picture
+from harness.scores import HIGHER, LOWER, Picture
 from harness.vectors import poles
 
 record = runpy.run_path(str(Path(__file__).with_name("records.py")))["record"]
@@ -184,6 +184,23 @@ def test_a_small_board_has_no_empty_column_or_panel(visit):
     assert page.locator("#ranking figure, .leader").count() == 0
 
 
+def test_a_page_without_boards_says_what_to_run(visit, tmp_path):
+    (tmp_path / "index.html").write_text(render([], None), encoding="utf-8")
+    page = visit(path=tmp_path / "index.html")
+    expect(page.get_by_text("harness run --method")).to_be_visible()
+    assert page.locator("#tabs a").all_text_contents() == ["Papers"]
+
+
+def test_unranked_gaps_are_charted_against_accuracy(visit, tmp_path):
+    records = [record(name, {"analogy/x": 50, "fairness/dev": gap}) for name, gap in [("a", 5), ("b", 9)]]
+    for result in (each.results[1] for each in records):
+        result.headline, result.secondary = {"tpr_gap": LOWER}, {"accuracy": HIGHER}
+        result.scores = [result.scores[0].model_copy(update={"metric": name}) for name in result.shown]
+    (tmp_path / "index.html").write_text(render([rank(boards_of(records)[0])], None), encoding="utf-8")
+    plot = visit("tab=charts", tmp_path / "index.html").locator("#plot-by-gap")
+    expect(plot).to_have_attribute("aria-label", re.compile("b: fairness/dev tpr_gap 9.0"))
+
+
 def test_the_address_is_the_view(visit):
     page = visit()
     page.get_by_label("Filter").first.press_sequentially("bii")
@@ -322,7 +339,7 @@ def test_charts_have_error_bars_and_labels_that_do_not_collide(visit):
     assert b"fill: rgb(255, 255, 255)" in files["svg"] and files["png"].startswith(b"\x89PNG")
 
 
-def test_the_explorer_agrees_with_inspect(visit, labelled, out, pairs, tmp_path, monkeypatch):
+def test_the_explorer_agrees_with_inspect(visit, labelled, out, tmp_path, monkeypatch, capsys):
     """Even where WordNet is at hand, which this run does not read, and where it scored fewer words."""
     vectors.save(labelled, tmp_path / "own.emb")
     (tmp_path / "few.txt").write_text("\n".join(labelled.words[:900]))
@@ -333,6 +350,8 @@ def test_the_explorer_agrees_with_inspect(visit, labelled, out, pairs, tmp_path,
     options = {"vectors": tmp_path / "own.emb", "vocabulary": str(tmp_path / "few.txt"), "out": out}
     (run,) = harness.run("pretrained", f"similarity:{tmp_path / 'pairs.csv'}", **options).records
     monkeypatch.setattr(poles, "concepts_at_hand", lambda suite: "wordnet")
+    inspect(run.run_id, out=str(out), dim=0)
+    assert "\\x1b" in capsys.readouterr().out  # spelled out, so that the terminal does not obey it
     printed = []
     monkeypatch.setattr(output, "table", lambda headers, rows, **_: printed.append(rows))
 
