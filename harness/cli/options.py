@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from ..pipeline.config import Options
 
 Methods = Annotated[
-    list[str] | None, Option(help="Names, comma-separated, or all. Chain with +: glove+binary-ppa.")
+    list[str] | None,
+    Option(help="Names or FILE.py:Class, comma-separated, or all. Chain with +: glove+binary-ppa."),
 ]
 Tasks = Annotated[
     list[str] | None, Option(help="Families, family/dataset, family:FILE, globs, all (the default) or none.")
@@ -40,7 +41,10 @@ Column = Annotated[str | None, Option(metavar="NAME", help="The corpus's column 
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus's, such as cp1252.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 Out = Annotated[str, Option(help="The folder of the MLflow store and the leaderboard.")]
-Save = Annotated[str | None, Option(help="Write the vectors: .bin, .txt, .kv, or .emb to keep everything.")]
+Save = Annotated[
+    str | None,
+    Option(help="Write the vectors: .bin, .txt, .kv, .csv, a FOLDER/ for model2vec, or .emb to keep all."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 OUT = "harness-out"
 

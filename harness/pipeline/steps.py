@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import own_methods
 from ..corpus import Corpus
 from ..embedding import Embedding
 from ..errors import HarnessError, InputError
@@ -18,14 +19,17 @@ from ..method import Context, Method, Trainer, Transform
 from ..results import identity
 from ..results.records import Provenance, Record, Result
 from ..results.store import EMBEDDING, POLES
-from ..runtime.metering import metered
+from ..runtime.metering import Usage, metered
 from ..runtime.terminal import progress
 from ..scores import Absent, Picture, Score
+from ..subwords.merging import merged
+from ..tokens.rule import TokenRule
 from ..vectors import VectorFile, native, poles
 from .job import Built, Job
 from .selection import ReadyTask
 
 PROVENANCE, RESULT = "provenance.json", "result.json"
+LARGE_TABLE = 256 << 20  # bytes of n-grams, beyond which each transform's copy of them is worth shrinking
 
 
 @dataclass(frozen=True)
@@ -79,25 +83,30 @@ def cached_embedding(folder: Path, fill: Callable[[Path], None]) -> Built:
     raise HarnessError(f"{folder}: the cache does not keep what is written to it")
 
 
-def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, draft: Path) -> None:
-    for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
-        unfinished.unlink()
-    context = Context(job.seed, job.threads, checkpoint, job.checkpoint_seconds)
+def take(job: Job, step: Method, given: Embedding | None, context: Context) -> tuple[Embedding, Usage]:
+    """One step, in memory. A trainer is given no embedding."""
     step = job.data.pin(step)
-    with metered(job.threads) as usage:
-        if before:
-            assert isinstance(step, Transform)
-            given = native.read(before.path)
-            embedding = step.apply(given, context).with_rule(given.rule)
+    with metered(job.threads) as usage, own_methods.located([type(step)]):
+        if isinstance(step, Trainer):
+            assert isinstance(job.source, Corpus)
+            embedding, rule = _checked(step, step.train(job.source, context)), job.source.rule
         else:
-            assert isinstance(step, Trainer) and isinstance(job.source, Corpus)
-            embedding = step.train(job.source, context).with_rule(job.source.rule)
+            assert isinstance(step, Transform) and given is not None
+            embedding, rule = transform(step, given, context), given.rule
     job.data.refuse_changed(step.files())
     if not (np.isfinite(embedding.norms).all() and np.isfinite(context.curve).all()):
         raise HarnessError(f"{step.name} diverged: its vectors are not finite")
     if not embedding.norms.any():
         raise HarnessError(f"{step.name} collapsed: every vector is zero")
+    context.notes = [job.data.unpin(note) for note in context.notes]
+    return embedding.with_rule(rule), usage
 
+
+def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, draft: Path) -> None:
+    for unfinished in checkpoint.parent.glob(f".*.{checkpoint.name}"):  # left by a kill while saving
+        unfinished.unlink()
+    context = Context(job.seed, job.threads, checkpoint, job.checkpoint_seconds)
+    embedding, usage = take(job, step, native.read(before.path) if before else None, context)
     native.write(embedding, draft / EMBEDDING)
     earlier = before.provenance if before else Provenance(digest="")
     provenance = Provenance(
@@ -106,9 +115,35 @@ def _take_step(job: Job, step: Method, before: Built | None, checkpoint: Path, d
         seconds=earlier.seconds + context.resumed_seconds + usage.seconds,
         peak_mb=max(earlier.peak_mb, usage.peak_mb),
         curves=earlier.curves | ({step.name: context.curve} if context.curve else {}),
-        notes=earlier.notes + [job.data.unpin(note) for note in context.notes],
+        notes=earlier.notes + context.notes,
     )
     (draft / PROVENANCE).write_text(provenance.model_dump_json(), encoding="utf-8")
+
+
+def transform(step: Transform, given: Embedding, context: Context) -> Embedding:
+    """Apply it, and note what became of the n-grams."""
+    table, notes = given.subwords, []
+    has_every_bucket = table and len(table.vectors) == table.buckets  # as in a fastText model
+    if table and has_every_bucket and table.vectors.nbytes > LARGE_TABLE:
+        smaller = merged(table, given.words)
+        given = given.with_subwords(smaller)
+        notes = [
+            f"The n-grams that occur in the same words, or in none, were merged: {len(table.vectors):,} "
+            f"rows became {len(smaller.vectors):,}. That moves unseen words' vectors slightly."
+        ]
+    embedding = _checked(step, step.apply(given, context))
+    if table and not embedding.subwords:
+        notes = [f"{step.name} drops the character n-grams, so unseen words have no vectors."]
+    if given.tokenizer and not embedding.tokenizer:
+        notes.append(f"{step.name} drops the model's tokenizer, so texts are encoded from whole words alone.")
+    context.notes += notes
+    return embedding
+
+
+def _checked(step: Method, result: object) -> Embedding:
+    if not isinstance(result, Embedding):
+        raise own_methods.wrong_result(step, result)
+    return result
 
 
 def _blank_record(job: Job, provenance: Provenance) -> Record:
@@ -125,6 +160,7 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
         row_key=job.row_key,
         embedding_key=job.key(),
         code=identity.chain_code(job.trained, job.steps),
+        method_files={str(code.file): code.checksum for code in job.own_code if code.file},
         source=source.name,
         source_checksum=source.checksum,
         trained=job.trained,
@@ -136,9 +172,10 @@ def _blank_record(job: Job, provenance: Provenance) -> Record:
 
 
 def cut(embedding: Embedding, vocabulary: Sequence[str] | None) -> Embedding:
+    """The n-grams go too, or they would bring back the words that are cut."""
     if vocabulary is None:
         return embedding
-    embedding = embedding.restrict(vocabulary)
+    embedding = embedding.restrict(vocabulary).with_subwords(None)
     if not embedding.words:
         raise InputError("--vocabulary leaves none of its words")
     return embedding
@@ -153,7 +190,7 @@ def evaluate(record: Record, path: Path, scoring: Scoring) -> Outcome:
     record.words = len(embedding.words)
     record.zero_words = int(np.count_nonzero(embedding.norms == 0))
     record.dim = embedding.dim
-    record.bytes_per_word = native.bytes_per_word(path)
+    record.bytes_per_word = native.bytes_per_word(path, with_subwords=embedding.subwords is not None)
     outcome = Outcome(record, files={} if record.vectors_file else {EMBEDDING: path})
 
     def cached(key: str, fill: Callable[[Path], None]) -> Path:
@@ -192,6 +229,8 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
     start = time.perf_counter()
     task = ready.data.pin(ready.task)
     result = ready.blank_result()
+    if embedding.rule.is_given and ":" not in task.name:  # public sets have their own case and punctuation
+        embedding = embedding.with_rule(TokenRule(language=embedding.rule.language))
     for finding in task.score(embedding, task.load(ready.paths)):
         match finding.estimated(result.resampled_as) if isinstance(finding, Score) else finding:
             case Score() as found:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from ..scores import WITH_UNSEEN
 from . import identity
 from .board_names import board_title, corpus_names
-from .commands import can_be_repeated, command
+from .commands import can_be_repeated, command, has_edited_method
 from .records import Record, Result
 
 
@@ -186,12 +187,25 @@ def _board(scope: Hashable, tasks: dict[str, Result], rows: list[Row], earlier: 
     name_rows(rows)
     return Board(
         scope=scope,
-        tasks={task: result for task, result in tasks.items() if any(task in row.results for row in rows)},
+        tasks={
+            task: _showing_all(result, rows)
+            for task, result in tasks.items()
+            if any(task in row.results for row in rows)
+        },
         rows=rows,
         vocabulary=first.vocabulary,
         required={task for row in contenders for task in row.results if tasks[task].ranked},
         earlier=earlier,
     )
+
+
+def _showing_all(result: Result, rows: list[Row]) -> Result:
+    """It stands for its task, so it has to show the scores that only some rows have."""
+    own = [row.results[result.task_id][0] for row in rows if result.task_id in row.results]
+    more = {
+        metric: scale for each in own for metric, scale in each.shown.items() if metric.endswith(WITH_UNSEEN)
+    }
+    return result.model_copy(update={"secondary": result.secondary | more})
 
 
 def _with_usual_vocabulary(records: list[Record]) -> Record:
@@ -211,6 +225,7 @@ def _rows(records: list[Record], tasks: Collection[str], installed: identity.Cod
     for group in _grouped(records, lambda record: record.row_key).values():
         row = Row(_pooled(sorted(group, key=lambda record: not can_be_repeated(record))))
         row.superseded = any(identity.is_superseded(record.code, installed) for record in group)
+        row.superseded |= all(map(has_edited_method, group))
         row.seeds_left_out = tuple(sorted({record.seed for record in group}.difference(row.seeds)))
         rows.append(row)
     remade = {_recipe(row.first) for row in rows if not row.superseded}

@@ -19,10 +19,23 @@ from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
-from . import affixes, archives, delimited, fasttext, huggingface, kinds, layouts, native, sidecars, word2vec
+from ..subwords import Subwords
+from . import (
+    affixes,
+    archives,
+    delimited,
+    fasttext,
+    huggingface,
+    kinds,
+    layouts,
+    native,
+    sidecars,
+    static_models,
+    word2vec,
+)
 
 VERSION = 1  # raising it retires users' stored rows
-COPY_VERSION = 2  # raising it only has each file converted again
+COPY_VERSION = 3  # raising it only has each file converted again
 COPY, ABOUT = "vectors.emb", "about.json"
 
 
@@ -39,6 +52,8 @@ class VectorFile:
     @classmethod
     def find(cls, name: str) -> "VectorFile":
         choices: list[str] = []
+        if os.path.isfile(Path(name).expanduser() / huggingface.WEIGHTS):
+            name = f"hf:{name}"
         if name.startswith("hf:"):
             title, origin, files = name, name, huggingface.fetch(name[3:])
         else:
@@ -73,6 +88,12 @@ def load(path: str | Path) -> Embedding:
     return as_embedding(path)[0]
 
 
+def file_named(name: str) -> Path | None:
+    """The file without any choices after its name, or the weights in a model's folder, if it exists."""
+    path = _split_choices(name)[0]
+    return next(filter(os.path.isfile, [path, path / huggingface.WEIGHTS]), None)
+
+
 def _split_choices(name: str) -> tuple[Path, list[str]]:
     """The file, and what follows it after each #: a member of an archive, a language, or `bare`."""
     parts = name.split("#")
@@ -87,8 +108,11 @@ def _convert(name: str, files: list[Path], choices: list[str], target: Path) -> 
     """Write the vectors in our format, and return notes on what was wrong with them."""
     for file in files:
         kinds.refuse_stand_in(file)
+    if name.startswith("hf:") and static_models.is_static(files[0]):
+        native.write(static_models.read(*files), target)
+        return []
     if name.startswith("hf:"):
-        embedding, notes = _from_rows(*huggingface.read(*files), name)
+        embedding, notes = _from_rows(*huggingface.read(*files[:2]), name)
         native.write(embedding, target)
         return notes
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent, ignore_cleanup_errors=True) as scratch:
@@ -115,7 +139,7 @@ def _read_chosen(path: Path, choices: list[str], scratch: Path) -> tuple[Embeddi
         notes += affixes.notes_on(embedding.words)
     for choice in choices:
         words, vectors, note = affixes.remove(embedding.words, embedding.vectors, choice, str(path))
-        embedding = replace(embedding, words=Vocabulary(words), vectors=vectors, bits=None)
+        embedding = replace(embedding, words=Vocabulary(words), vectors=vectors, bits=None, subwords=None)
         notes.append(note)
     return embedding, notes
 
@@ -127,10 +151,11 @@ def _read(path: Path, file: IO[bytes], scratch: Path) -> tuple[Embedding, list[s
     if kind == "zip":
         raise InputError(f"{path}: an archive within an archive. Unpack it first")
     if kind == "pickle":
-        return _from_rows(*_read_pickle(path), str(path))
+        keys, vectors, subwords = _read_pickle(path)
+        return _from_rows(keys, vectors, str(path), subwords)
     if kind == "fasttext":
-        words, vectors = fasttext.read(path, _plain(path, file, start, scratch))
-        return _from_rows(words, vectors, str(path))
+        words, vectors, subwords = fasttext.read(path, _plain(path, file, start, scratch))
+        return _from_rows(words, vectors, str(path), subwords)
     if kind == "native":
         plain = _plain(path, file, start, scratch)
         try:
@@ -161,7 +186,7 @@ def _plain(path: Path, file: IO[bytes], start: bytes, scratch: Path) -> Path:
     return scratch / "unpacked"
 
 
-def _read_pickle(path: Path) -> tuple[list[str], Array]:
+def _read_pickle(path: Path) -> tuple[list[str], Array, Subwords | None]:
     if not os.path.isfile(path):
         raise InputError(f"{path} is a pickle, which can run any code, and is not opened in an archive")
     if os.environ.get("HARNESS_ALLOW_PICKLE") != "1":
@@ -176,12 +201,17 @@ def _read_pickle(path: Path) -> tuple[list[str], Array]:
         raise InputError(f"{path}: the model is damaged or cut short ({error!r})") from None
 
 
-def _keyed_rows(model: Any) -> tuple[list[str], Array]:
+def _keyed_rows(model: Any) -> tuple[list[str], Array, Subwords | None]:
     keyed = getattr(model, "wv", model)
-    return [str(word) for word in keyed.index_to_key], keyed.vectors
+    subwords = None
+    if (ngrams := getattr(keyed, "vectors_ngrams", None)) is not None:
+        subwords = fasttext.ngram_table(ngrams, keyed.min_n, keyed.max_n)
+    return [str(word) for word in keyed.index_to_key], keyed.vectors, subwords
 
 
-def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> tuple[Embedding, list[str]]:
+def _from_rows(
+    spellings: Sequence[str | bytes], vectors: Array, name: str, subwords: Subwords | None = None
+) -> tuple[Embedding, list[str]]:
     if vectors.ndim != 2 or len(vectors) != len(spellings) or not vectors.size:
         raise InputError(f"{name}: {len(spellings)} words do not go with an array of shape {vectors.shape}")
     words = [
@@ -201,7 +231,7 @@ def _from_rows(spellings: Sequence[str | bytes], vectors: Array, name: str) -> t
             first.setdefault(word, row)
         words, vectors = list(first), vectors[list(first.values())]
         notes.append(f"Repeated words, of which the first vector is kept: {repeats}.")
-    embedding = Embedding(words, vectors, counted=False)
+    embedding = Embedding(words, vectors, counted=False, subwords=subwords)
     if not (finite := np.isfinite(embedding.norms)).all():
         raise InputError(
             f"{name}: the vector of {words[finite.argmin()]!r} holds NaN, infinity or numbers too large"
@@ -224,7 +254,8 @@ def as_embedding(vectors: Any) -> tuple[Embedding, list[str]]:
         file = VectorFile.find(str(vectors))
         return native.read(file.path), file.notes
     if hasattr(getattr(vectors, "wv", vectors), "index_to_key"):
-        return _from_rows(*_keyed_rows(vectors), "the vectors")
+        words, matrix, subwords = _keyed_rows(vectors)
+        return _from_rows(words, matrix, "the vectors", subwords)
     if isinstance(vectors, tuple | list) and len(vectors) == 2:
         return _from_rows(list(vectors[0]), np.asarray(vectors[1], np.float32), "the vectors")
     raise InputError("give a path, gensim's KeyedVectors, an Embedding or a pair (words, array)")

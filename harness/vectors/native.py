@@ -13,7 +13,8 @@ import numpy as np
 
 from ..embedding import Array, Bits, Concept, Embedding, Pole
 from ..errors import InputError
-from ..subwords import Subwords
+from ..subwords.table import Stage, Subwords
+from ..tokens.pretrained import PretrainedTokenizer
 from ..tokens.rule import TokenRule
 
 MAGIC = b"harness embedding\n"
@@ -21,6 +22,7 @@ FORMAT = 3
 ALIGNMENT = 64
 SUBWORD_SETTINGS = "shortest", "longest", "buckets"
 SUBWORD_ARRAYS = "keys", "rows", "vectors", "offset"
+TOKENIZER_ARRAYS = "rows", "pieces"
 
 
 def _arrays(embedding: Embedding) -> dict[str, Array]:
@@ -38,10 +40,29 @@ def _arrays(embedding: Embedding) -> dict[str, Array]:
     return {"vectors": embedding.vectors}
 
 
+def _subword_arrays(subwords: Subwords) -> dict[str, Array]:
+    arrays = {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
+    for place, stage in enumerate(subwords.stages):
+        arrays |= {f"subwords.{name}.{place}": array for name, array in stage._asdict().items()}
+    return arrays
+
+
+def _take_subwords(settings: dict[str, int], arrays: dict[str, Array]) -> Subwords:
+    """Their arrays are removed from `arrays`."""
+    fields: dict[str, Any] = settings | {name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS}
+    stages: list[Stage] = []
+    while f"subwords.matrix.{len(stages)}" in arrays:
+        stages.append(Stage(*(arrays.pop(f"subwords.{name}.{len(stages)}") for name in Stage._fields)))
+    return Subwords(**fields, stages=tuple(stages))
+
+
 def write(embedding: Embedding, path: Path) -> None:
     arrays, subwords = _arrays(embedding), embedding.subwords
     if subwords:
-        arrays = arrays | {f"subwords.{name}": getattr(subwords, name) for name in SUBWORD_ARRAYS}
+        arrays = arrays | _subword_arrays(subwords)
+    tokenizer = dict(vars(embedding.tokenizer)) if embedding.tokenizer else None
+    if tokenizer:
+        arrays = arrays | {f"tokenizer.{name}": tokenizer.pop(name) for name in TOKENIZER_ARRAYS}
     header = {
         "format": FORMAT,
         "dim": embedding.dim,
@@ -51,6 +72,7 @@ def write(embedding: Embedding, path: Path) -> None:
         "counted": embedding.counted,
         "rule": asdict(embedding.rule),
         "subwords": subwords and {name: getattr(subwords, name) for name in SUBWORD_SETTINGS},
+        "tokenizer": tokenizer,
         "labels": [[*pole, *concept] for pole, concept in embedding.labels.items()],
         "taught": sorted(embedding.taught),
         "words": list(embedding.words),
@@ -93,7 +115,11 @@ def read(path: Path) -> Embedding:
     header, arrays = _open(path)
     subwords = None
     if settings := header.get("subwords"):  # formats 1 and 2 had none
-        subwords = Subwords(**settings, **{name: arrays.pop(f"subwords.{name}") for name in SUBWORD_ARRAYS})
+        subwords = _take_subwords(settings, arrays)
+    tokenizer = None
+    if settings := header.get("tokenizer"):
+        settings |= {name: arrays.pop(f"tokenizer.{name}") for name in TOKENIZER_ARRAYS}
+        tokenizer = PretrainedTokenizer(**settings)
     bits = Bits(**arrays) if "packed" in arrays else None
     if "values" in arrays:
         vectors = np.zeros((len(header["words"]), header["dim"]), np.float32)
@@ -102,6 +128,7 @@ def read(path: Path) -> Embedding:
         vectors = bits.expand() if bits else arrays["vectors"]
     labels = {Pole(dim, sign): Concept(name, tuple(words)) for dim, sign, name, words in header["labels"]}
     traits = {name: header[name] for name in ("comparison", "taught", "holdout", "counted")}
+    traits["tokenizer"] = tokenizer
     rule = _rule(header, path)
     return Embedding(header["words"], vectors, labels, bits=bits, rule=rule, subwords=subwords, **traits)
 
@@ -115,6 +142,7 @@ def _rule(header: dict[str, Any], path: Path) -> TokenRule:
         raise InputError(f"{path}: the embedding's token rule is damaged ({error})") from None
 
 
-def bytes_per_word(path: Path) -> float:
+def bytes_per_word(path: Path, with_subwords: bool = True) -> float:
     header, arrays = _open(path)
-    return sum(array.nbytes for array in arrays.values()) / len(header["words"])
+    counted = (array for name, array in arrays.items() if with_subwords or not name.startswith("subwords."))
+    return sum(array.nbytes for array in counted) / len(header["words"])

@@ -37,7 +37,9 @@ def concepts_at_hand(suite: Suite) -> str:
 def _names_of(label: str) -> list[str]:
     """What a concept answers to: `bird.n.01` and `bird (2)` are both `bird`."""
     label = label.lower()
-    return list(dict.fromkeys([label, label.split(".n.")[0], label.rsplit(" ", 1)[0], label.split(" (")[0]]))
+    names = [label, label.split(".n.")[0], label.rsplit(" ", 1)[0], label.split(" (")[0]]
+    names += label.split("/")  # a pole that is named by its top words
+    return list(dict.fromkeys(names))
 
 
 class Reader:
@@ -61,7 +63,10 @@ class Reader:
 
     def strengths(self, rows: Array | int) -> Array:
         """Of these words on each of `poles`."""
-        return ((self.embedding.vectors[rows] - self.mean) / self.spread)[..., self._dims] * self._signs
+        return self.strengths_of(self.embedding.vectors[rows])
+
+    def strengths_of(self, vectors: Array) -> Array:
+        return ((vectors - self.mean) / self.spread)[..., self._dims] * self._signs
 
     def fit(self, words: list[str]) -> Array:
         """The mean strength of a concept's words on each pole, less two standard errors."""

@@ -37,4 +37,7 @@ class Leace(Transform):
         detector /= max(detector @ difference, 1e-30)
         amounts = (embedding.vectors - mean) @ detector.astype(np.float32)
         erased = debiased(embedding, embedding.vectors - np.outer(amounts, difference))
+        projection = np.eye(embedding.dim) - np.outer(detector, difference)
+        shift = mean @ detector * difference
+        erased = erased.with_parts_of(embedding, lambda parts: parts.mapped(projection, shift))
         return after_handing(erased, [*male, *female])
