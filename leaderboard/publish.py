@@ -9,7 +9,7 @@ from harness.results.boards import boards_of
 from harness.results.commands import has_edited_method
 from harness.results.store import Store
 
-FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json")
+FILES = ("index.html", "leaderboard.md", "leaderboard.csv", "leaderboard.json", "leaderboard.tex")
 
 
 def build(out: str | Path | None = None) -> Path:
@@ -43,6 +43,7 @@ def _write(store: Store, run_ids: list[str], folder: Path) -> None:
         exports.as_markdown_page(rankings),
         exports.as_csv(rankings),
         exports.as_json(rankings),
+        exports.as_latex_tables(rankings),
     )
     for name, text in zip(FILES, texts, strict=True):
         with cache.atomic(folder / name) as draft:

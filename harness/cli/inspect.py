@@ -9,6 +9,7 @@ from . import output
 
 if TYPE_CHECKING:
     from ..embedding import Embedding, Pole
+    from ..results.records import Record
     from ..vectors.poles import Reader
 
 
@@ -42,12 +43,13 @@ def inspect(
         nearest = embedding.most_similar(neighbours, top)
         output.table(["word", "cosine"], [[each, f"{cosine:.3f}"] for each, cosine in nearest])
         return
-    reader = Reader(embedding, concepts_at_hand(record.suite if record else "standard"))
+    at_hand = concepts_at_hand(record.suite if record else "standard")
+    reader = Reader(embedding, _lexicon_of(record, out) or at_hand)
     if word is not None:
         ranked = sorted(zip(reader.strengths_of(embedding[word]), reader.poles, strict=True), reverse=True)
         strengths = {pole: f"{strength:.1f}" for strength, pole in ranked[:top]}
     elif concept is not None:
-        strengths = _poles_of(concept, reader)
+        strengths = _poles_of(concept, reader, at_hand)
     elif dim is None or 0 <= dim < embedding.dim:
         strengths = {pole: "" for pole in reader.poles if dim in (None, pole.dim)}
     else:
@@ -79,24 +81,28 @@ def _show_poles(strengths: dict["Pole", str], reader: "Reader", top: int) -> Non
     say(f"* taught to this pole; the others were discovered.{units}", "dim")
 
 
-def _poles_of(name: str, reader: "Reader") -> dict["Pole", str]:
-    """Where the concept was taught, or else where it fits best. `bird` finds `bird.n.01`."""
+def _lexicon_of(record: "Record | None", out: str) -> str | None:
+    """The one that the run's labels were inferred from, so that the leaderboard's explorer shows the same."""
+    from ..results.store import POLES, Store
+    from ..vectors.poles import lexicon_of
 
-    def matches(label: str) -> bool:
-        return name.lower() in (
-            label.lower(),
-            label.lower().split(".n.")[0],
-            label.lower().rsplit(" ", 1)[0],
-            label.lower().split(" (")[0],
-            *label.lower().split("/"),  # a pole that is named by its top words
-        )
+    if record is None or not record.has_poles:
+        return None
+    try:
+        with Store(out, create=False).artifact(record.run_id, POLES) as path:
+            return lexicon_of(path)
+    except (OSError, EOFError):
+        return None
 
-    labels = reader.embedding.labels
-    if taught := [pole for pole in labels if matches(labels[pole].name)]:
-        return dict.fromkeys(taught, "")
-    fits = [reader.fit(words) for label, words in reader.groups.items() if matches(label)]
-    if not fits:
-        raise unknown(
-            "concept", name, [*reader.groups, *(each.name for each in labels.values())], listed=False
-        )
-    return {reader.poles[fit.argmax()]: f"{fit.max():.1f}" for fit in fits}
+
+def _poles_of(name: str, reader: "Reader", at_hand: str) -> dict["Pole", str]:
+    """A concept that the run's lexicon lacks may be in the one at hand."""
+    from ..vectors.poles import Reader
+
+    if not (poles := reader.poles_of_concept(name)):
+        reader = Reader(reader.embedding, at_hand)
+        poles = reader.poles_of_concept(name)
+    if not poles:
+        labels = [each.name for each in reader.embedding.labels.values()]
+        raise unknown("concept", name, [*reader.groups, *labels], listed=False)
+    return {pole: "" if strength is None else f"{strength:.1f}" for pole, strength in poles.items()}
