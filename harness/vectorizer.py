@@ -57,7 +57,7 @@ def _texts(X: Any) -> Any:
     """A table of one column holds texts, as `ColumnTransformer` passes it. An array's rows can be tokens."""
     if isinstance(X, str):
         raise InputError("Vectorizer takes a list of texts, not one string. Write [text]")
-    if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 1:
+    if getattr(X, "ndim", 1) == 2 and X.shape[1] == 1:
         return np.asarray(X, object)[:, 0]
     if hasattr(X, "columns"):
         raise InputError(f"Vectorizer takes one column of texts, but the table has {len(X.columns)}")

@@ -127,7 +127,8 @@ def _adopted(kind: Any, code: OwnCode) -> type[Method]:
     if name in registry.methods():
         raise _mistake(kind, f'has the name of the method {name}. Give it another, with name = "..."')
     members = {"name": name, "citation": getattr(kind, "citation", "none"), "own_code": code}
-    return type(kind)(kind.__name__, (kind,), {"__module__": __name__, "__doc__": kind.__doc__, **members})
+    metaclass: Any = type(kind)
+    return metaclass(kind.__name__, (kind,), {"__module__": __name__, "__doc__": kind.__doc__, **members})
 
 
 def _mistake(kind: type, problem: str) -> InputError:

@@ -28,7 +28,7 @@ def located_in(files: Collection[str], failure: type[HarnessError]) -> Iterator[
     except (Exception, SystemExit) as error:
         places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
         cause = str(error)
-        if isinstance(error, SyntaxError) and error.filename in files:
+        if isinstance(error, SyntaxError) and error.filename and error.filename in files:
             places.append((error.filename, error.lineno))
             cause = error.msg
         if not (own := [(file, line) for file, line in places if file in files]):

@@ -21,7 +21,7 @@ ALLOW_CODE = "HARNESS_ALLOW_CODE"
 def parse(methods: Chains, folder: Path = Path()) -> list[list[Step]]:
     """Each chain's steps. In a text, commas part chains and + joins steps. A list in the list is a chain."""
     chains: list[list[Step]] = []
-    for item in methods if _is_list(methods) else [methods]:
+    for item in _as_list(methods):
         if isinstance(item, str):
             chains += _parse_text(item, folder)
         else:
@@ -31,7 +31,7 @@ def parse(methods: Chains, folder: Path = Path()) -> list[list[Step]]:
 
 def parse_one(chain: OneChain, folder: Path = Path()) -> list[Step]:
     steps: list[Step] = []
-    for step in chain if _is_list(chain) else [chain]:
+    for step in _as_list(chain):
         parsed = _parse_text(step, folder) if isinstance(step, str) else [[step]]
         if len(parsed) > 1:
             raise InputError(f"{step}: give one method, or one chain with + between its steps")
@@ -41,8 +41,8 @@ def parse_one(chain: OneChain, folder: Path = Path()) -> list[Step]:
     return steps
 
 
-def _is_list(value: Any) -> Any:
-    return isinstance(value, Sequence) and not isinstance(value, str)
+def _as_list(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
 
 
 def _parse_text(text: str, folder: Path) -> list[list[Step]]:

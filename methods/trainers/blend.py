@@ -53,10 +53,13 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
         return embedding
 
     def _models(self, epochs: int) -> tuple[Word2Vec, Cbow]:
-        settings = self.model_dump(include=set(SkipGramSettings.model_fields)) | {"epochs": epochs}
-        near = {"window": math.ceil(CBOW_WINDOW * self.window), "sample": min(CBOW_SAMPLE * self.sample, 1)}
-        rate = {"learning_rate": CBOW_RATE * self.learning_rate}
-        return Word2Vec(**settings), Cbow(**(settings | near | rate), positions=True)
+        settings = self.model_dump(include=set(SkipGramSettings.model_fields))
+        settings["epochs"] = epochs
+        skip_gram = Word2Vec(**settings)
+        settings["window"] = math.ceil(CBOW_WINDOW * self.window)
+        settings["sample"] = min(CBOW_SAMPLE * self.sample, 1)
+        settings["learning_rate"] = CBOW_RATE * self.learning_rate
+        return skip_gram, Cbow(**settings, positions=True)
 
 
 def _own_context(context: Context, name: str) -> Context:

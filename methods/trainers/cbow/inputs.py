@@ -100,7 +100,7 @@ def clear(row: int, size: int) -> None:
 @inlined
 def _is_neighbour(text: Text, centre: int, near: int) -> bool:
     first, stop = text.spans[unsigned(centre), 0], text.spans[unsigned(centre), 1]
-    return (first <= near) & (near < stop) & (near != centre)  # type: ignore[no-any-return]
+    return (first <= near) & (near < stop) & (near != centre)
 
 
 @inlined

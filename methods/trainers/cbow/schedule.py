@@ -91,7 +91,7 @@ def _next_turn(schedule: Schedule) -> int:
             schedule.all_taken[0] = True
             break
         if atomic_load(done) >= turn - part and atomic_replace(taken, turn, turn + 1):
-            return turn  # type: ignore[no-any-return]
+            return turn
     return NONE_READY
 
 
