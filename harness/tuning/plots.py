@@ -42,7 +42,12 @@ def _against_parameter(plot: Any, study: Study, score: str, key: str, values: An
         plot.scatter([study.winner.params[key]], [study.winner.scores[score]], **CHOSEN)
     plot.set(xlabel=key, ylabel=TITLES[score])
     if done and isinstance(values, Range) and values.log:
+        from matplotlib.ticker import LogLocator
+
         plot.set_xscale("log")
+        plot.minorticks_off()  # their labels run into each other
+        plot.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        plot.xaxis.set_major_formatter("{x:g}")
 
 
 def _front(plot: Any, study: Study) -> None:
