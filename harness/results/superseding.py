@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from . import identity
+from .commands import has_edited_method
 from .records import Record
 
 
@@ -17,6 +18,8 @@ def reasons(records: Sequence[Record]) -> dict[str, str]:
         same = later[record.embedding_key]
         if identity.is_superseded(record.code, installed):
             found[record.run_id] = "made by earlier code"
+        elif has_edited_method(record):
+            found[record.run_id] = "its method's file was edited"
         elif any(identity.is_superseded(result.code, installed) for result in record.results):
             found[record.run_id] = "scored under earlier rules"
         elif heir := next((each for each in same if each.holds(record.restriction, keys)), None):
