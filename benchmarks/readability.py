@@ -103,7 +103,7 @@ def measure(name, first, second, judge, show):
     figures = [
         accuracies.mean(),
         accuracies @ poles.shares,
-        accuracies[poles.in_use].mean(),
+        accuracies[::2].mean(),
         task.scores[0].value,
         ranked(embedding, "recall").scores[-1].value,
         seconds,
@@ -137,7 +137,7 @@ def main():
     first = harness.load(options.vectors)
     second = harness.load(options.second) if options.second else None
     judge = load_judge(options.judge)
-    columns = ["Plain", "Weighted", "Poles in use", "Ranked intrusion", "Ranked recall", "CPU seconds"]
+    columns = ["Plain", "Weighted", "Positive poles", "Ranked intrusion", "Ranked recall", "CPU seconds"]
     if second:
         columns += ["Pole match", "Seed match"]
     print(f"| Method | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
