@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Embedding
+from harness.embedding import Array, Embedding
 from harness.io import cache
 from harness.method import Context, Range
 
@@ -17,7 +17,8 @@ from .cbow import Cbow
 from .word2vec import SkipGramSettings, Word2Vec
 
 # Skip-gram learns topics, from far and rare neighbours, and CBOW learns roles, from near and common ones.
-CBOW_WINDOW, CBOW_SAMPLE, CBOW_RATE = 0.6, 3.3, 4  # times skip-gram's
+CBOW_WINDOW, CBOW_SAMPLE, CBOW_RATE, CBOW_EPOCHS = 0.6, 3.3, 4, 0.75  # times skip-gram's
+WHITENING = 0.16  # each principal axis is divided by its spread to this power
 
 
 class Blend(ShrinksToNgrams, SkipGramSettings):
@@ -39,9 +40,7 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
         joined = np.hstack(
             [model.train(corpus, own).unit() for model, own in zip(models, contexts, strict=True)]
         )
-        mean, axes = principal_axes(joined, self.dim)
-        joined -= mean
-        embedding = Embedding(corpus.words(self.min_count), joined @ axes.T, rule=corpus.rule)
+        embedding = Embedding(corpus.words(self.min_count), _reduced(joined, self.dim), rule=corpus.rule)
         subwords = FitSubwords(**self.model_dump(include=set(ShrinksToNgrams.model_fields)))
         embedding = subwords.apply(embedding, context)
 
@@ -56,10 +55,19 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
         settings = self.model_dump(include=set(SkipGramSettings.model_fields))
         settings["epochs"] = epochs
         skip_gram = Word2Vec(**settings)
+        settings["epochs"] = math.ceil(CBOW_EPOCHS * epochs)
         settings["window"] = math.ceil(CBOW_WINDOW * self.window)
         settings["sample"] = min(CBOW_SAMPLE * self.sample, 1)
         settings["learning_rate"] = CBOW_RATE * self.learning_rate
         return skip_gram, Cbow(**settings, positions=True)
+
+
+def _reduced(vectors: Array, dim: int) -> Array:
+    """Along the principal axes, whose strongest would otherwise outweigh the finer distinctions."""
+    mean, axes = principal_axes(vectors, dim)
+    reduced = (vectors - mean) @ axes.T
+    spreads = np.maximum(reduced.std(axis=0), 1e-12)
+    return reduced * (spreads / spreads.max()) ** -WHITENING
 
 
 def _own_context(context: Context, name: str) -> Context:

@@ -141,7 +141,7 @@ def test_blend_keeps_the_cosines_of_its_two_models(corpus):
     joined = np.hstack([model.train(corpus, Context()).unit() for model in method._models(2)])
     joined = unit_rows(joined - joined.mean(axis=0))
     blended = method.train(corpus, Context()).unit()
-    assert np.corrcoef((joined @ joined.T).flat, (blended @ blended.T).flat)[0, 1] > 0.98
+    assert np.corrcoef((joined @ joined.T).flat, (blended @ blended.T).flat)[0, 1] > 0.95
 
 
 def test_blend_resumes_in_its_second_model_and_leaves_no_checkpoint(corpus, tmp_path, monkeypatch):
