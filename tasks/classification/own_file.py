@@ -10,6 +10,7 @@ import numpy as np
 
 from harness.errors import InputError
 from harness.io.tables import MISSING, Column, TableRow, is_comment, read_all_rows, read_table
+from harness.scores import FLOOR
 
 from .examples import MOST_CLASSES, Examples, checked_classes
 
@@ -21,8 +22,10 @@ LABEL = Column("label", (*LABEL_NAMES, "labels", "classes", "categories", "tags"
 BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)  # by Python, JSON, SQL or R
 QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 NUMBERS = re.compile(r"\d+(\s+\d+)*")
-HALF_STARS = re.compile(r"\d+(,[05])?")  # ratings with a decimal comma
-LEAST_REPEATED = 0.02  # the share of texts with several labels, below which they are taken for slips
+ONE_NUMBER = re.compile(r"\d+(,\d+)?|\d{1,3}(,\d{3})+")  # with a decimal comma, or commas at the thousands
+# Below these shares of the rows and of the texts, several labels are taken for slips.
+LEAST_LISTS = 0.02
+LEAST_RECURRING = 0.1
 
 Labelled = list[tuple[str, str]]  # a text and its label cell, for each row
 
@@ -57,7 +60,7 @@ def is_multi_label(path: Path) -> bool:
         rows = _labelled(path)
     except InputError:  # which reading it will report
         return False
-    return _has_lists({cell for _, cell in rows}) or _has_a_row_for_each_label(rows)
+    return _has_lists([cell for _, cell in rows]) or _has_a_row_for_each_label(rows)
 
 
 def signs_of_several_labels(data: Examples) -> str:
@@ -92,23 +95,32 @@ def _nodes_with_their_labels(rows: Sequence[TableRow]) -> Labelled:
     return [(node, label) for node, *labels in lines for label in labels]
 
 
-def _has_lists(cells: set[str]) -> bool:
-    """Labels recur in many combinations, unlike the parts of a name such as `Food, drink`."""
-    if all(map(HALF_STARS.fullmatch, cells)):
+def _has_lists(cells: list[str]) -> bool:
+    """Labels recur in many combinations and in any place, unlike the parts of `men, shoes`."""
+    if all(map(ONE_NUMBER.fullmatch, cells)):
         return False
-    lists = _split(cells)
-    if all(len(labels) < 2 for labels in lists.values()):
-        return False
+    lists = _split(set(cells))
+    lengths = {len(labels) for labels in lists.values() if labels}
+    if len(lengths) > 1 and all(map(BRACKETED.fullmatch, lists)):
+        return True
     distinct = {label for labels in lists.values() for label in labels}
-    return len(distinct) < len(cells) or all(map(BRACKETED.fullmatch, cells))
+    firsts = {labels[0] for labels in lists.values() if labels}
+    tails = [lists[cell][1:] for cell in cells if len(lists[cell]) > 1]
+    free = sum(not firsts.isdisjoint(tail) for tail in tails)
+    return len(distinct) < len(lists) and 2 * free > len(tails) >= LEAST_LISTS * len(cells)
 
 
 def _has_a_row_for_each_label(rows: Labelled) -> bool:
-    """Where each row is one judgement, a text that recurs mostly has the same label again."""
+    """Where each row is one judgement, texts have equally many rows, or often get the same label again."""
     several = _with_several_labels(rows)
+    rows_of = Counter(text for text, _ in rows)
+    if several < max(FLOOR, LEAST_RECURRING * len(rows_of)):
+        return False
+    usual, texts = Counter(rows_of.values()).most_common(1)[0]
+    if usual > 1 and texts > 0.9 * len(rows_of):
+        return False
     repeated = len({text for (text, _), count in Counter(rows).items() if count > 1})
-    is_common = several >= LEAST_REPEATED * len({text for text, _ in rows})
-    return is_common and several > 2 * repeated and 2 < len({label for _, label in rows}) <= MOST_CLASSES
+    return several > 5 * repeated and 2 < len({label for _, label in rows}) <= MOST_CLASSES
 
 
 def _with_several_labels(rows: Labelled) -> int:

@@ -132,6 +132,13 @@ SINGLE = {
     "degrees": rows_of(["very good", "good", "bad", "very bad"]),
     "lists of one": rows_of(["['arts']", "['food, drink']", "['sport']"]),
     "a slip": [*rows_of("abc"), ("n000", "b")],
+    "crossed names": rows_of([f"{who}, {what}" for who in ("men", "women", "kids") for what in "xyz"]),
+    "a hierarchy with shared leaves": rows_of(["arts", "arts|film", "arts|other", "sport", "sport|other"]),
+    "grades": rows_of(["1", "1,3", "1,7", "2", "2,3", "2,7", "3", "3,3"]),
+    "ranges": rows_of(["(0, 1)", "(1, 2)", "(2, 3)"]),
+    "a slip in a cell": [*rows_of("abc"), ("n900", "a, b")],
+    "conflicting duplicates": rows_of("abc") + rows_of("bca")[:9],
+    "two judges who disagree": rows_of("abc") + rows_of("bca"),
     "two classes": rows_of("ab") + rows_of("ba")[:20],
     "several judges": rows_of("abc") + rows_of("abcabcabb"),
 }
