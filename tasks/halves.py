@@ -1,6 +1,7 @@
 """Dividing a dataset into the half that tuning sees and the half that is reported."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,13 @@ from harness.embedding import Array
 from harness.errors import InputError
 from harness.scores import FLOOR
 from harness.task import Part
+from harness.tokens.spelling import standard
+
+
+def item_name(*texts: str) -> str:
+    """Equal for items that differ only in case, spacing, punctuation or the order of their texts."""
+    plain = (" ".join(re.findall(r"[^\W_]+", standard(text).casefold())) or text for text in texts)
+    return "\t".join(sorted(plain))
 
 
 def in_half(part: Part, names: Sequence[str], groups: Sequence[str] | None = None) -> Array:

@@ -15,7 +15,7 @@ from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
 from harness.task import Findings, Part, Task
 
-from .halves import check_size, in_half
+from .halves import check_size, in_half, item_name
 from .unseen import with_unseen
 
 Ratings = dict[tuple[str, str], float]
@@ -132,7 +132,7 @@ class Similarity(Task):
             yield Pairs.of(with_unseen(embedding, _words([data])), [data]).spearman(f"spearman{WITH_UNSEEN}")
 
     def part_of(self, data: Ratings, part: Part) -> Ratings:
-        chosen = dict(compress(data.items(), in_half(part, [unordered(pair) for pair in data])))
+        chosen = dict(compress(data.items(), in_half(part, [item_name(*pair) for pair in data])))
         check_size(self.name, len(chosen))
         return chosen
 

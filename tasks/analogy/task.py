@@ -11,7 +11,7 @@ from harness.embedding import Array, Embedding
 from harness.scores import HIGHER, WITH_UNSEEN, Score, measure
 from harness.task import Findings, Part, Task
 
-from ..halves import check_size, in_half
+from ..halves import check_size, in_half, item_name
 from ..unseen import with_unseen
 from .questions import Question, Rows, meanings, pair_ids, question_rows, read_questions
 
@@ -77,7 +77,8 @@ class Analogy(Task):
 
     def part_of(self, data: list[Question], part: Part) -> list[Question]:
         """Pairs of words are what is divided, so a question with a pair in each half is in neither."""
-        pairs = pair_ids(data)
+        plain = {word: item_name(word) for word in {word for each in data for word in each.words}}
+        pairs = pair_ids([each._replace(words=tuple(plain[word] for word in each.words)) for each in data])
         _, places, uses = np.unique(pairs, return_inverse=True, return_counts=True)
         is_shared = uses[places].reshape(-1, 2) > 1
         # A pair that no other question has goes with its partner.

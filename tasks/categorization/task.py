@@ -13,7 +13,7 @@ from harness.io.tables import Column, read_table
 from harness.scores import FLOOR, HIGHER, WITH_UNSEEN, Absent, Picture, Score, measure
 from harness.task import Findings, Part, Task
 
-from ..halves import check_size, in_half
+from ..halves import check_size, in_half, item_name
 from ..labels import doubtful_classes
 from ..unseen import with_unseen
 from .neighbours import neighbour_purity
@@ -115,7 +115,7 @@ class Categorization(Task):
             return [(KMeans(count, random_state=seed).fit_predict(units), together) for seed in range(RUNS)]
 
     def part_of(self, data: list[tuple[str, str]], part: Part) -> list[tuple[str, str]]:
-        half = in_half(part, [word.lower() for word, _ in data], [category for _, category in data])
+        half = in_half(part, [item_name(word) for word, _ in data], [category for _, category in data])
         check_size(self.name, half.sum())
         return list(compress(data, half))
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from harness.stats.bootstrap import ids_of
 from harness.stats.concordance import comparisons
 from harness.task import Findings, Part, Task
 
-from ..halves import check_size, in_half
+from ..halves import check_size, in_half, item_name
 from ..labels import doubtful_classes
 from . import examples, multi_label, own_file, protocols, ridge
 from .examples import THREE_WAY, TWO_WAY, Examples
@@ -89,9 +90,12 @@ class TextTask(Task):
 
     def part_of(self, data: Examples, part: Part) -> Examples:
         """Tuning sees nothing of the test part. The test part's classifier may learn from both."""
-        if data.split is not None:
-            return data if part == "test" else data.only(data.split != TEST)
-        names = [" ".join(texts).lower() for texts in zip(*data.texts, strict=True)]
+        if data.split is not None and part == "test":
+            return data
+        names = [item_name(*texts) for texts in zip(*data.texts, strict=True)]
+        if data.split is not None:  # published training sets repeat some of their test items
+            tested = set(compress(names, data.split == TEST))
+            return data.only(np.array([name not in tested for name in names]))
         chosen = in_half(part, names, data.classes())
         check_size(self.name, chosen.sum())
         return data._replace(scored=chosen) if part == "test" else data.only(chosen)

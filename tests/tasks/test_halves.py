@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -59,6 +60,24 @@ def test_the_parts_of_an_analogy_share_no_pair_of_words(write):
     )
 
 
+@pytest.mark.parametrize(
+    ("family", "lines"),
+    [
+        ("classification", "great film {0},{1}\nGreat  film {0}!,{1}\n"),
+        ("similarity", "ice cream{0},caf\u00e9,{0}\ncafe\u0301,ice_cream{0},{0}\n"),
+        ("categorization", "ice cream{0},{1}\nIce_cream{0},{1}\n"),
+        ("analogy", "ice cream{0},bb{0},cc{0},dd{0}\nice_cream{0},bb{0},cc{0}.,dd{0}\n"),
+    ],
+)
+def test_other_spellings_of_an_item_stay_in_its_part(family, lines, write):
+    path = write("own.csv", "".join(lines.format(n, "xy"[n % 2]) for n in range(100, 160)))
+    tuning, test = (items(f"{family}:{path}#{part}") for part in ("tuning", "test"))
+    if family == "classification":
+        tuning, test = tuning.texts[0], list(itertools.compress(test.texts[0], test.scored))
+    numbers = [set(re.findall(r"1\d\d", str(list(part)))) for part in (tuning, test)]
+    assert all(numbers) and numbers[0].isdisjoint(numbers[1])
+
+
 def test_analogies_that_share_no_pair_all_stay(write):
     path = write("own.txt", "".join(f"aa{n}x bb{n}x cc{n}x dd{n}x\n" for n in range(30)))
     assert [len(items(f"analogy:{path}#{part}")) for part in ("tuning", "test")] == [15, 15]
@@ -85,7 +104,10 @@ def test_the_reported_texts_have_no_say_in_the_tuning_score(labels, write, noise
 @pytest.mark.parametrize("task", ["classification/trec", "classification/sts-b"])
 def test_a_published_test_set_is_the_test_part(task, mirror, trained):
     whole, tuning = items(task), items(f"{task}#tuning")
-    assert np.array_equal(tuning.labels, whole.labels[whole.split != 2])
+    pairs = [
+        set(map(frozenset, zip(*each.texts, strict=True))) for each in (tuning, whole.only(whole.split == 2))
+    ]
+    assert pairs[0].isdisjoint(pairs[1]) and 0.99 < len(tuning.labels) / (whole.split != 2).sum() < 1
     assert np.array_equal(items(f"{task}#test").split, whole.split)
     assert len(harness.evaluate(trained, f"{task}#tuning").results) == 1
 
