@@ -25,7 +25,7 @@ class Bags(NamedTuple):
 def of(embedding: Embedding, texts: list[Any]) -> Bags:
     """The texts are all strings, or all lists of tokens."""
     are_strings = isinstance(texts[0], str)
-    if embedding.tokenizer:
+    if embedding.tokenizer and (are_strings or not embedding.rule.is_given):  # a given token may hold spaces
         strings = texts if are_strings else list(map(" ".join, texts))
         return _of_pieces(embedding, embedding.tokenizer, strings)
     return _of_strings(embedding, texts) if are_strings else _of_tokens(embedding, texts)

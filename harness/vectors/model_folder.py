@@ -49,6 +49,8 @@ def write(embedding: Embedding, folder: Path) -> None:
     tokenizer = embedding.tokenizer or word_tokenizer.of(embedding)
     if embedding.subwords and not embedding.tokenizer:
         say(f"{folder}: model2vec has no character n-grams, so it skips unseen words. Use .emb to keep them")
+    if embedding.rule.is_given and (spaced := next((word for word in embedding if " " in word), None)):
+        say(f"{folder}: model2vec cuts a text at its spaces, so it cannot find a token such as {spaced!r}")
     matrix = np.vstack([embedding.vectors, tokenizer.pieces])
     if len(np.unique(tokenizer.rows)) == len(tokenizer.rows):
         tensors = {MODEL2VEC: matrix[tokenizer.rows]}

@@ -169,6 +169,7 @@ OUTSIDE = ["U.S.", "U.S", "U.S.A.", "e-mail", "(a+b)", ".", "The", "New_York", "
         (TokenRule(language="sw"), []),
         (TokenRule(keep_case=True), []),
         (TokenRule("spaces"), []),
+        (TokenRule("given"), []),
         (TokenRule(r"[a-z]+(?:-[a-z]+)?|\d"), []),
     ],
 )
@@ -198,6 +199,14 @@ def test_a_saved_folder_reads_back_with_its_words_and_labels(tmp_path, noise):
     assert found.words == embedding.words and np.array_equal(found.vectors, embedding.vectors)
     assert (found.labels, found.taught) == (embedding.labels, {"paris"})
     assert all(map(outputs.is_output, tmp_path.iterdir()))
+
+
+def test_given_tokens_stay_exact_in_a_saved_folder(tmp_path, noise):
+    embedding = noise(["sku-7/3", "whole milk", "milk"]).with_rule(TokenRule("given"))
+    save(embedding, tmp_path)
+    baskets = [["sku-7/3"], ["SKU-7/3", "milk"], ["whole milk"]]
+    assert np.array_equal(harness.load(tmp_path).encode(baskets), embedding.vectors[[0, 2, 1]])
+    assert_same(embedding, StaticModel.from_pretrained(tmp_path), list(map(" ".join, baskets)))
 
 
 def test_only_a_slash_or_an_existing_folder_asks_for_a_model(tmp_path):
