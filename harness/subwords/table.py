@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 ALL_HASHES = 1 << 32
+LONGEST_NGRAM = 1000  # a larger setting is damage
 
 
 class Stage(NamedTuple):
@@ -39,6 +40,16 @@ class Subwords:
     def dim(self) -> int:
         """Of the vectors that it gives."""
         return len(self.stages[-1].shift if self.stages else self.offset)
+
+    def is_sound(self) -> bool:
+        """Whether its parts fit together. Compiled code reads them, and checks no bounds."""
+        return (
+            1 <= self.shortest <= self.longest <= LONGEST_NGRAM
+            and self.keys.shape == self.rows.shape
+            and self.vectors.shape[1:] == self.offset.shape
+            and self.keys.max(initial=0) < self.buckets
+            and bool(((self.rows >= 0) & (self.rows < len(self.vectors))).all())
+        )
 
     def look_up(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
         """The rows of all words' n-grams, whether each has one at all, and where each word's start."""

@@ -42,6 +42,11 @@ class PretrainedTokenizer:
     max_tokens: int | None = None
     max_characters: int | None = None
 
+    def is_sound(self, words: int, dim: int) -> bool:
+        """Whether it fits an embedding of that size."""
+        in_range = (self.rows >= 0) & (self.rows < words + len(self.pieces))
+        return isinstance(self.definition, str) and self.pieces.shape[1:] == (dim,) and bool(in_range.all())
+
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         # The library refuses half of a surrogate pair, which scraped text can hold.
         texts = [text[: self.max_characters].encode(errors="replace").decode() for text in texts]

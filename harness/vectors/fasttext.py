@@ -9,7 +9,7 @@ import numpy as np
 
 from ..embedding import Array
 from ..errors import InputError
-from ..subwords import Subwords
+from ..subwords.table import LONGEST_NGRAM, Subwords
 
 MAGIC = struct.pack("<i", 793712314)
 SUPERVISED = 3  # among the values of the setting `model`
@@ -17,7 +17,6 @@ SETTINGS = struct.Struct("<28x4i12x")  # of which model, bucket, minn and maxn m
 COUNTS = struct.Struct("<3i8x")  # entries, words, labels
 PRUNED, SHAPE = struct.Struct("<q"), struct.Struct("<2q")
 AFTER_WORD = 10  # bytes: its terminator, count and type
-LONGEST_NGRAM = 1000  # a larger setting is damage
 WORDS_AT_ONCE = 1 << 12
 
 

@@ -5,6 +5,8 @@ A magic line, a line of JSON, then raw little-endian arrays, each starting on a 
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -92,8 +94,18 @@ def is_native(path: Path) -> bool:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: the embedding file is damaged or cut short ({error})") from None
+
+
+def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    with _reporting_damage(path):
         with path.open("rb") as file:
             file.seek(len(MAGIC))
             header, offset = json.loads(file.readline()), file.tell()
@@ -105,14 +117,21 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
             arrays[name] = np.frombuffer(content, kind, math.prod(shape), offset).reshape(shape)
             offset += arrays[name].nbytes
         return header, arrays
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: the embedding file is damaged or cut short ({error})") from None
 
 
 def read(path: Path) -> Embedding:
     header, arrays = _open(path)
+    with _reporting_damage(path):
+        embedding = _embedding(header, arrays, path)
+        subwords, tokenizer = embedding.subwords, embedding.tokenizer
+        if subwords and not (subwords.is_sound() and subwords.dim == embedding.dim):
+            raise ValueError("its character n-grams do not fit")
+        if tokenizer and not tokenizer.is_sound(len(embedding), embedding.dim):
+            raise ValueError("its tokenizer does not fit")
+    return embedding
+
+
+def _embedding(header: dict[str, Any], arrays: dict[str, Array], path: Path) -> Embedding:
     subwords = None
     if settings := header.get("subwords"):  # formats 1 and 2 had none
         subwords = _take_subwords(settings, arrays)

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ..embedding import Concept, Embedding, Pole
@@ -19,7 +18,8 @@ from ..tokens.rule import TokenRule
 from . import native
 
 LABELS, TRAITS, SUBWORDS = ".labels.tsv", ".traits.json", ".subwords"
-WITNESSES = 10  # words that are kept with the n-grams, to tell whose these are
+WITNESSES = 100  # words from all over the vocabulary that are kept with the n-grams, to tell whose these are
+ROUNDING = 0.01  # of the largest number, which another program may have saved with fewer digits
 HEADER = ["dimension", "pole", "label", "taught words"]
 SIGNS = {"positive": 1, "negative": -1}
 
@@ -83,7 +83,8 @@ def _labelled(embedding: Embedding, labels: dict[Pole, Concept]) -> Embedding:
 
 
 def _write_subwords(embedding: Embedding, path: Path) -> None:
-    few = Embedding(embedding.words[:WITNESSES], embedding.vectors[:WITNESSES], subwords=embedding.subwords)
+    rows = slice(None, None, max(len(embedding) // WITNESSES, 1))
+    few = Embedding(embedding.words[rows], embedding.vectors[rows], subwords=embedding.subwords)
     with cache.atomic(path) as draft:
         native.write(few, draft)
 
@@ -95,7 +96,7 @@ def _with_subwords(embedding: Embedding, path: Path) -> Embedding:
     few = native.read(path)
     shared = [word for word in few.words if word in embedding.words.exact]
     saved, found = (each.vectors[each.words.rows(shared)] for each in (few, embedding))
-    if not shared or few.dim != embedding.dim or not np.allclose(saved, found, atol=1e-3):
+    if not shared or few.dim != embedding.dim or abs(saved - found).max() > ROUNDING * abs(saved).max():
         raise InputError(f"{path}: these n-grams were saved with other vectors. Delete the file")
     return embedding.with_subwords(few.subwords)
 
@@ -106,7 +107,8 @@ def _write_labels(embedding: Embedding, path: Path) -> None:
         writer.writerow(HEADER)
         for pole, concept in sorted(embedding.labels.items()):
             side = "positive" if pole.sign > 0 else "negative"
-            writer.writerow([pole.dim, side, as_cell(concept.name), as_cell(" ".join(concept.words))])
+            name = " ".join(concept.name.split())  # one made of words may hold a line break
+            writer.writerow([pole.dim, side, as_cell(name), as_cell(" ".join(concept.words))])
 
 
 def _read_labels(path: Path, dims: int) -> dict[Pole, Concept]:

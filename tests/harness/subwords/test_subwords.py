@@ -89,6 +89,31 @@ def test_ngrams_beside_other_vectors_are_refused(model, tmp_path):
             harness.load(tmp_path / "b.bin")
 
 
+def test_ngrams_are_refused_beside_short_vectors_whose_rarer_words_changed(model, tmp_path):
+    short = model.with_lengths(1e-4)
+    save(short, path := tmp_path / "a.bin")
+    changed = short.with_vectors(np.vstack([short.vectors[:25], -short.vectors[25:]]))
+    changed.to_gensim().save_word2vec_format(str(path), binary=True)
+    with pytest.raises(InputError, match="with other vectors"):
+        harness.load(path)
+
+
+@pytest.mark.parametrize(
+    ("whole", "damaged"),
+    [
+        (b'"longest": 6', b'"longest": 2'),
+        (b'"buckets": 1000', b'"buckets": 0   '),
+        (b'"subwords.vectors": ["<f4", [1000', b'"subwords.vectors": ["<f4", [100 '),
+        (b'"subwords.rows"', b'"subwords.r0ws"'),
+        (b'"words": ["the",', b'"words": [      '),
+    ],
+)
+def test_a_damaged_header_is_refused(model, tmp_path, write, whole, damaged):
+    save(model, tmp_path / "a.emb")
+    with pytest.raises(InputError, match=r"b\.emb: the embedding file is damaged"):
+        harness.load(write("b.emb", (tmp_path / "a.emb").read_bytes().replace(whole, damaged)))
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_earlier_formats_open(write, version):
     header = {"format": version, "dim": 2, "arrays": {"vectors": ["<f4", [1, 2]]}, "comparison": "cosine"}

@@ -38,6 +38,12 @@ def test_numbers_as_words_and_whole_numbers_are_not_guessed_at(tmp_path, vectors
     assert back.words == embedding.words and np.array_equal(back.vectors, embedding.vectors)
 
 
+def test_a_label_made_of_words_with_line_breaks_is_read_again(noise, tmp_path):
+    labels = {Pole(0, 1): Concept("a/\n/b", ()), Pole(1, 1): Concept("\t/c/\r", ())}
+    replace(noise(["a", "b"], 2), labels=labels).save(tmp_path / "a.csv")
+    assert [each.name for each in harness.load(tmp_path / "a.csv").labels.values()] == ["a/ /b", "/c/"]
+
+
 def test_pandas_reads_the_words_and_no_cell_is_a_formula(noise, tmp_path):
     embedding = replace(noise([*PLAIN, "café", *FORMULAS], 3), labels=LABELS)
     embedding.save(path := tmp_path / "a.csv")
