@@ -97,7 +97,7 @@ def words_of_the_worst_pairs(embedding, suite):
         rows = embedding.rows(word for pair in ratings for word in pair).reshape(-1, 2)
         known = (rows >= 0).all(axis=1)
         truth = rankdata(np.array(list(ratings.values()))[known])
-        errors = abs(rankdata(embedding.similarity(*rows[known].T)) - truth)
+        errors = abs(rankdata(embedding.row_similarity(*rows[known].T)) - truth)
         found.extend(rows[known][np.argsort(-errors)[: len(errors) // 20]].max(axis=1))
     return found
 

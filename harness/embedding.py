@@ -214,6 +214,10 @@ class Embedding:
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)
 
+    def __reversed__(self) -> Iterator[str]:
+        """Without this, Python would count down, and take each number for a word."""
+        return reversed(self.words)
+
     def __contains__(self, word: object) -> bool:
         """Whether it has a row of its own. N-grams give vectors to further words."""
         from .queries.lookup import row_of
@@ -249,6 +253,11 @@ class Embedding:
         from .queries.neighbours import most_similar_each
 
         return most_similar_each(self, queries, topn, restrict_vocab)
+
+    def similarity(self, first: Word, second: Word) -> float:
+        """The cosine of two words, as in gensim. It is 0 if either's vector is zero."""
+        left, right = unit_rows(self[[first, second]])
+        return float(left @ right)
 
     def to_gensim(self) -> "KeyedVectors":
         """A copy of the words and their vectors, without labels or n-grams."""
@@ -308,7 +317,7 @@ class Embedding:
             return word
         return _plain(word) if self.rule.keep_case or self.words.has_capitals else self.words.key(word)
 
-    def encode(self, texts: Iterable[str | Iterable[str]]) -> Array:
+    def encode(self, texts: Iterable[Word | Iterable[Word]]) -> Array:
         """A row for each string or list of tokens: the mean of its words' vectors, or else zeros."""
         from .texts import encode
 
@@ -322,7 +331,7 @@ class Embedding:
         """These rows at unit length. Zero vectors stay zero."""
         return unit_rows(self.vectors[rows], self.norms[rows])
 
-    def similarity(self, left: Array, right: Array) -> Array:
+    def row_similarity(self, left: Array, right: Array) -> Array:
         """How alike the vectors in two lists of rows are, by this embedding's own comparison."""
         if self.comparison == "cosine":
             return np.einsum("ij,ij->i", self.unit(left), self.unit(right), dtype=np.float64)

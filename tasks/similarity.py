@@ -52,7 +52,7 @@ def read_as_published(path: Path) -> Ratings:
 def _similarities(embedding: Embedding, left: Array, right: Array) -> Array:
     """Rounded, so that pairs which tie in exact arithmetic tie here. Single precision is too coarse."""
     if embedding.comparison != "cosine":
-        return np.round(embedding.similarity(left, right), 7)
+        return np.round(embedding.row_similarity(left, right), 7)
     first, second = (unit_rows(embedding.vectors[rows].astype(np.float64)) for rows in (left, right))
     return np.round((first * second).sum(axis=1), 7)
 

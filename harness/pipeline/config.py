@@ -227,7 +227,7 @@ def resolve(options: Options) -> Config:
     if (corpus := options.get("corpus")) is not None and not isinstance(corpus, str | Path):
         options = options | {"corpus": [_corpus_path(each) for each in corpus]}
     for name, value in options.items():
-        if name != "set" and value in ("", [], ()):
+        if name != "set" and isinstance(value, str | list | tuple) and not value:
             raise InputError(f"--{name} is empty")
     keys = {key: key for key in ("corpus", "vectors", "vocabulary", "threads", *TEXT_OPTIONS)}
     keys["seeds"] = "seed"

@@ -23,6 +23,8 @@ GENSIM_NAMES = {
     "sg": "the method says it: word2vec is skip-gram, and cbow is the other",
     "min_alpha": "the rate always falls from learning_rate to zero",
     "hs": "training is always by negative sampling, with negative noise words",
+    "bucket": "every n-gram is kept apart, so there is no number of buckets to choose",
+    "cbow_mean": "cbow always takes the mean",
     "max_vocab_size": "min_count limits the vocabulary",
     "max_final_vocab": "min_count limits the vocabulary",
 }
@@ -43,7 +45,10 @@ def explain(error: ValidationError, known: Sequence[str] = ()) -> str:
     key = str(first["loc"][0]) if first["loc"] else ""
     if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
         return str(unknown("key", key, known))
-    return f"{key}={first['input']!r}: {first['msg'].removeprefix('Value error, ')}".removeprefix("=")
+    problem = first["msg"].removeprefix("Value error, ")
+    if not key and isinstance(first["input"], Mapping):  # a check of several fields, which names them itself
+        return problem
+    return f"{key}={first['input']!r}: {problem}".removeprefix("=")
 
 
 def unknown_key(key: str, known: Iterable[str], kind: str = "key") -> InputError:

@@ -1,6 +1,6 @@
 """The nearest words by cosine, with gensim's reading of a query."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -61,7 +61,10 @@ def _target(embedding: Embedding, positive: Query | None, negative: Query | None
     for term, weight in terms:
         if _is_vector(term):
             if len(term) != embedding.dim:
-                raise InputError(f"a vector of {len(term)} numbers, but the embedding has {embedding.dim}")
+                hint = "" if _is_vector(term, FLOATS) else ". If these are ids, give them as a list"
+                raise InputError(
+                    f"a vector of {len(term)} numbers, but the embedding has {embedding.dim}{hint}"
+                )
             total += weight * np.asarray(term)
         else:
             vector = vector_of(embedding, term)
@@ -78,6 +81,8 @@ def _terms(query: Any, sign: int) -> Iterator[tuple[Any, float]]:
     """Each word or vector with its weight. As in gensim, a weight that is given replaces the sign."""
     if query is None:
         return
+    if isinstance(query, Mapping):  # iterating over it would lose the weights
+        query = query.items()
     is_one = isinstance(query, str | bytes) or _is_vector(query) or not isinstance(query, Iterable)
     for item in [query] if is_one else query:
         if isinstance(item, tuple | list) and len(item) == 2 and _is_weighted(*item):

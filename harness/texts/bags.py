@@ -59,6 +59,9 @@ def _counts(numbers: Array | list[int], lengths: Sequence[int], width: int) -> s
 
 def _of_strings(embedding: Embedding, texts: Sequence[str]) -> Bags:
     """Vectors from elsewhere know words such as `U.S.`, so a run of non-spaces is cut only if unknown."""
+    if embedding.rule.is_given:  # an item's name can hold spaces
+        names = embedding.words.exact
+        return _of_tokens(embedding, ([text] if text in names else text.split() for text in texts))
     if embedding.rule.tokens != WORDS:
         return _of_tokens(embedding, map(embedding.rule.split, texts))
     runs, by_run = _numbered(map(str.split, texts))

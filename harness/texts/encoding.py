@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..embedding import Array, Embedding, unit_rows
+from ..embedding import Array, Embedding, Word, unit_rows
 from . import bags
 from .batches import batches
 
@@ -19,9 +19,10 @@ class Encoded(NamedTuple):
 
 
 def encode(
-    embedding: Embedding, texts: Iterable[str | Iterable[str]], with_directions: bool = False
+    embedding: Embedding, texts: Iterable[Word | Iterable[Word]], with_directions: bool = False
 ) -> Encoded:
-    parts = [_encode_batch(embedding, batch, with_directions) for batch in batches(texts)]
+    checked = batches(texts, takes_ids=embedding.rule.is_given)
+    parts = [_encode_batch(embedding, batch, with_directions) for batch in checked]
     if not parts:
         nothing = np.empty((0, embedding.dim), np.float32)
         return Encoded(nothing, nothing, np.empty(0))

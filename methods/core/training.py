@@ -54,7 +54,10 @@ def run_units(
 
     context.curve = _loss_curve(run.losses)
     if not context.curve:
-        raise HarnessError(f"{name} had nothing to learn from: no line of the corpus kept two known words")
+        raise HarnessError(
+            f"{name} had nothing to learn from: no line of the corpus kept two known words. "
+            "If it has such lines, subsampling dropped their words: set sample=0"
+        )
     last_loss = context.curve[-1]
     if last_loss > worst_loss:
         raise diverged(name, f"its loss ended at {last_loss:.3g}, far above that of untrained vectors")

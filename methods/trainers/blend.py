@@ -14,7 +14,7 @@ from harness.method import Context, Range
 from ..core.geometry import principal_axes
 from ..transforms.subwords import FitSubwords, ShrinksToNgrams
 from .cbow import Cbow
-from .word2vec import SkipGramSettings, Word2Vec
+from .word2vec import CENTRED, SkipGramSettings, Word2Vec
 
 # Skip-gram learns topics, from far and rare neighbours, and CBOW learns roles, from near and common ones.
 CBOW_WINDOW, CBOW_SAMPLE, CBOW_RATE = 0.6, 3.3, 4  # times skip-gram's
@@ -46,6 +46,7 @@ class Blend(ShrinksToNgrams, SkipGramSettings):
         embedding = subwords.apply(embedding, context)
 
         context.curve = contexts[0].curve
+        context.notes += [note for note in contexts[0].notes if note != CENTRED]  # a blend is always centred
         for own in contexts:
             context.resumed_seconds += own.resumed_seconds
             if own.checkpoint:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Epochs = Annotated[int, Field(ge=1, le=10_000)] | Literal["auto"]
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 16
 EPOCHS_SCALE = 40_000  # 10 epochs for 16 million tokens
+LEAST_KEPT = 0.1  # of the tokens. Subsampling keeps about half of prose, but far less of a few dozen items
+CENTRED = "the mean vector was subtracted after training; centre=false keeps it."
 
 
 def automatic_epochs(tokens: int) -> int:
@@ -59,6 +61,10 @@ class SkipGramSettings(Trainer):
         keep = sampling.keep_probabilities(counts, self.sample)
         noise = sampling.noise_chances(counts, self.ns_exponent)
         epochs = self.epochs_on(corpus, context)
+        if (kept := np.average(keep, weights=counts)) < LEAST_KEPT:
+            context.notes.append(
+                f"subsampling keeps only {kept:.0%} of the tokens, which may be too few. sample=0 keeps all."
+            )
         return Batches(
             corpus,
             counts,
@@ -79,7 +85,7 @@ class Centred(Trainer):
     def mean_to_remove(self, vectors: Array, context: Context) -> Array:
         if not self.centre or len(vectors) == 1:
             return np.zeros(self.dim, np.float32)
-        context.notes.append("the mean vector was subtracted after training; centre=false keeps it.")
+        context.notes.append(CENTRED)
         return vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
 
 

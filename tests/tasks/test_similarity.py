@@ -24,7 +24,7 @@ def test_similarity_equals_gensims(trained, keyed, values):
 
 def test_concordance_is_somers_d_where_every_pair_is_known(write, noise, values):
     task, embedding = own_pairs(write, 50), noise(100)
-    cosines = embedding.similarity(np.arange(50), np.arange(50, 100))
+    cosines = embedding.row_similarity(np.arange(50), np.arange(50, 100))
     peer = somersd(list(read_pairs(task.files[0]).values()), cosines).statistic
     assert values(embedding, task)["concordance"] == pytest.approx(50 + 50 * peer)
 
@@ -35,7 +35,7 @@ def test_pairs_at_cosine_1_tie(write, noise, values):
     pairs = [(n, n) for n in range(10)] + [(n, n + 30) for n in range(10, 20)]
     pairs += [(n, n + 1) for n in range(19, 29)]
     path = write("own.tsv", "".join(f"w{a}\tw{b}\t{rating}\n" for rating, (a, b) in enumerate(pairs)))
-    cosines = [1] * 20 + embedding.similarity(np.arange(19, 29), np.arange(20, 30)).tolist()
+    cosines = [1] * 20 + embedding.row_similarity(np.arange(19, 29), np.arange(20, 30)).tolist()
     found = values(embedding, Similarity(name="similarity:own", files=(path,)))
     assert found["spearman"] == pytest.approx(100 * spearmanr(cosines, range(30)).statistic)
 

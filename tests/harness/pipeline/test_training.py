@@ -143,6 +143,7 @@ def test_mlflow_is_not_imported():
         ([["a"]], {"workers": 2}, "'workers'.*threads"),
         ([["a"]], {"windw": 2}, "unknown keyword 'windw'. Did you mean window"),
         ([["a"]], {"dim": 0}, "dim=0"),
+        ([["a"]], {"method": "fasttext", "min_n": 5, "max_n": 2}, "^fasttext: min_n=5 is above"),
         ([["a"]], {"seed": [1, 2]}, "one seed"),
         ([["a"]], {"keep_case": True}, "keep_case= is for files"),
         ([["a"]], {"method": "glove,word2vec"}, "one method"),
@@ -152,6 +153,26 @@ def test_mlflow_is_not_imported():
 def test_bad_input_is_named(corpus, settings, message):
     with pytest.raises(InputError, match=message):
         harness.train(corpus, **settings)
+
+
+def test_numpys_integers_are_options_too():
+    lists = lists_of(["a", "b"], 2)
+    expected = harness.train(lists, "random", seed=4, **QUICK)
+    found = harness.train(lists, "random", seed=np.int64(4), **QUICK | {"threads": np.int64(1)})
+    assert np.array_equal(found.vectors, expected.vectors)
+
+
+@pytest.mark.parametrize("method", ["word2vec", "blend"])
+def test_subsampling_that_starves_a_small_vocabulary_is_named(method, capsys):
+    with pytest.raises(harness.HarnessError, match="sample=0"):
+        harness.train([["cat", "dog"]], method, epochs=1, **QUICK)
+    for settings, is_noted in ({}, True), ({"sample": 0}, False):
+        harness.train(lists_of(range(50)), method, epochs=1, **settings, **QUICK)
+        assert ("subsampling keeps only" in capsys.readouterr().err) == is_noted
+
+
+def test_a_notebook_can_complete_every_name():
+    assert set(harness.__all__) <= set(dir(harness))
 
 
 def test_a_run_sends_token_lists_to_train():

@@ -28,6 +28,7 @@ def with_ngrams(embedding):
 
 def test_it_is_a_collection_of_words(embedding):
     assert len(embedding) == 4 and list(embedding) == ["music", "new_york", "SKU-7/3", "silence"]
+    assert list(reversed(embedding)) == list(embedding)[::-1]
     assert "SKU-7/3" in embedding and "noise" not in embedding and None not in embedding
     assert np.array_equal(embedding["SKU-7/3"], embedding.vectors[2])
     assert np.array_equal(embedding[["silence", "music"]], embedding.vectors[[3, 0]])

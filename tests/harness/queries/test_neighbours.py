@@ -93,3 +93,12 @@ def test_zero_vectors_are_no_answers_and_ties_go_by_frequency():
 def test_a_bad_query_is_named(ask, error, message):
     with pytest.raises(error, match=message):
         ask()
+
+
+def test_the_similarity_of_two_words_is_gensims():
+    assert OURS.similarity("w1", "w2") == pytest.approx(THEIRS.similarity("w1", "w2"), abs=1e-6)
+
+
+def test_a_mappings_weights_count():
+    weights = {"w1": 2, "w2": -1}
+    assert_same(OURS.most_similar(weights), THEIRS.most_similar(list(weights.items())))

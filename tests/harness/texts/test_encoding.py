@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 
-from harness import InputError
+from harness import InputError, Vectorizer
 from harness.embedding import Embedding, unit_rows
 from harness.subwords import Subwords
 from harness.texts import batches, encode
+from harness.tokens.rule import TokenRule
 
 WORDS = ["the", "cat", "sat", "SKU-7/3", "New York", "u.s.", "."]
 EMBEDDING = Embedding(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 5)))
@@ -88,3 +89,12 @@ def test_an_unseen_word_gets_its_composed_vector_and_stays_unknown():
         assert np.allclose(found.means[0], vectors.mean(axis=0), atol=1e-6)
         assert np.allclose(found.directions[0], unit_rows(vectors).mean(axis=0), atol=1e-6)
         assert found.known[0] == 1 / 4
+
+
+def test_what_was_trained_on_can_be_encoded():
+    items = Embedding(["7", "whole milk", "milk"], np.eye(3), rule=TokenRule("given"))
+    texts = [7, np.int64(7), "whole milk", "milk 7", {"whole milk", 7}]
+    assert items.encode(texts).tolist() == [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0.5, 0, 0.5], [0.5, 0.5, 0]]
+    assert Vectorizer(items).transform(pd.DataFrame({"node": [7, 8]})).tolist() == [[1, 0, 0], [0, 0, 0]]
+    with pytest.raises(InputError, match=r"texts\[0\] is 7"):
+        EMBEDDING.encode([7])

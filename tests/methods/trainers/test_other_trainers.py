@@ -212,7 +212,7 @@ def test_planted_topics_are_found(planted, method):
     embedding = method.train(planted, Context(threads=2))
     left, right = np.triu_indices(400, 1)
     letters = np.array([word[0] for word in embedding.words])
-    alike, same = embedding.similarity(left, right), letters[left] == letters[right]
+    alike, same = embedding.row_similarity(left, right), letters[left] == letters[right]
     assert np.percentile(alike[same], 5) > np.percentile(alike[~same], 95)
     assert method.name == "glove" or embedding.vectors.min() >= 0
 
@@ -220,7 +220,7 @@ def test_planted_topics_are_found(planted, method):
 def test_word2sense_gives_sparse_distributions_compared_by_divergence(planted):
     embedding = Word2Sense(dim=6, sample=0, senses=3).train(planted, context := Context())
     assert np.allclose(embedding.vectors.sum(axis=1), 1) and (embedding.vectors > 0).sum(axis=1).max() == 3
-    assert embedding.similarity([0], [1]) == pytest.approx(
+    assert embedding.row_similarity([0], [1]) == pytest.approx(
         -(jensenshannon(*embedding.vectors[:2]) ** 2), abs=1e-6
     )
     assert (np.diff(context.curve) < 1e-3).all()
