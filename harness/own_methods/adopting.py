@@ -114,11 +114,7 @@ def _adopted(kind: Any, code: OwnCode) -> type[Method]:
     if not (isinstance(kind, type) and issubclass(kind, Trainer | Transform)):
         what = code.reference or kind.__name__
         raise InputError(f"{what} is not a subclass of harness.method's Trainer or Transform")
-    if inspect.isabstract(kind):
-        wanted = (
-            "train(self, corpus, context)" if issubclass(kind, Trainer) else "apply(self, embedding, context)"
-        )
-        raise _mistake(kind, f"lacks {wanted}")
+    _check_contract(kind)
     if "name" in kind.model_fields:
         raise _mistake(kind, "has to give its name without a type, or it would be a parameter")
     name = vars(kind).get("name") or re.sub(r"(?<=[a-z])(?=[A-Z])", "-", kind.__name__).lower()
@@ -129,6 +125,29 @@ def _adopted(kind: Any, code: OwnCode) -> type[Method]:
     members = {"name": name, "citation": getattr(kind, "citation", "none"), "own_code": code}
     metaclass: Any = type(kind)
     return metaclass(kind.__name__, (kind,), {"__module__": __name__, "__doc__": kind.__doc__, **members})
+
+
+def _check_contract(kind: type[Method]) -> None:
+    """These mistakes would otherwise surface in our code, with no line of the user's in the traceback."""
+    work, given = ("train", "corpus") if issubclass(kind, Trainer) else ("apply", "embedding")
+    if inspect.isabstract(kind) or not _can_call(kind, work, given, "context"):
+        raise _mistake(kind, f"lacks {work}(self, {given}, context)")
+    if not _can_call(kind, "__init__", any_field=None):
+        raise _mistake(kind, "needs no __init__. Declare each parameter as a field, as in limit: float = 0.3")
+    try:
+        kind.model_rebuild()
+    except NameError as error:
+        raise _mistake(kind, f"has a field whose type {error.name} is not defined") from None
+
+
+def _can_call(kind: type, method: str, *args: Any, **keywords: Any) -> bool:
+    function = inspect.getattr_static(kind, method)
+    try:
+        if inspect.isfunction(function):
+            inspect.signature(function, follow_wrapped=False).bind("self", *args, **keywords)
+    except TypeError:
+        return False
+    return True
 
 
 def _mistake(kind: type, problem: str) -> InputError:

@@ -45,6 +45,8 @@ def explain(error: ValidationError, known: Sequence[str] = ()) -> str:
     key = str(first["loc"][0]) if first["loc"] else ""
     if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
         return str(unknown("key", key, known))
+    if first["type"] == "missing" and len(first["loc"]) == 1:
+        return f"{key} is required, but not given"
     problem = first["msg"].removeprefix("Value error, ")
     if not key and isinstance(first["input"], Mapping):  # a check of several fields, which names them itself
         return problem

@@ -83,6 +83,8 @@ def save(embedding: Embedding, path: str | Path) -> None:
             raise InputError(
                 f"{path}: this format cannot hold the space in {spaced!r}. Save as .emb, .csv or .kv"
             )
+        elif kind != ".bin" and "" in embedding.words.exact:
+            raise InputError(f"{path}: this format cannot hold the empty word. Save as .emb, .csv or .bin")
         else:
             embedding.to_gensim().save_word2vec_format(str(draft), binary=kind == ".bin")
     sidecars.write(embedding, path)

@@ -78,6 +78,8 @@ def test_words_with_spaces_are_kept_whole_and_survive_saving_or_are_refused(writ
     with pytest.raises(InputError, match="cannot hold the space"):
         vectors.save(embedding, tmp_path / "v.bin")
     assert not (tmp_path / "v.bin").exists()
+    with pytest.raises(InputError, match="cannot hold the empty word"):
+        harness.Embedding(["", "a"], np.eye(2)).save(tmp_path / "empty.txt")
 
 
 def test_repeated_and_broken_words_are_reported(write):
