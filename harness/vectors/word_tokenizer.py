@@ -11,7 +11,7 @@ import numpy as np
 from ..embedding import Embedding
 from ..errors import InputError
 from ..tokens.pretrained import PretrainedTokenizer
-from ..tokens.rule import LETTERS, MARKS, SPACES, WORDS, TokenRule, links
+from ..tokens.rule import LETTERS, MARKS, WORDS, TokenRule, links
 from ..tokens.spelling import DOTLESS_I, INVISIBLE, REPLACEMENTS, lower_case, standard
 
 UNKNOWN = "[unknown word]"
@@ -22,7 +22,8 @@ def of(embedding: Embedding) -> PretrainedTokenizer:
 
     rule = embedding.rule
     words = embedding.live_words()
-    folds_case = not rule.keep_case and all(lower_case(word, rule.language) == word for word in words)
+    is_lower_case = all(lower_case(word, rule.language) == word for word in words)
+    folds_case = is_lower_case and not (rule.keep_case or rule.is_given)
     rows = _spellings(embedding, words, folds_case)
     rows[UNKNOWN] = len(embedding.words)
     ids = {spelling: index for index, spelling in enumerate(rows)}
@@ -79,7 +80,7 @@ def _splitter(rule: TokenRule, spellings: Iterable[str]) -> Any:
     def matches(pattern: str) -> Any:
         return Split(Regex(pattern), "removed", invert=True)
 
-    if rule.tokens == SPACES:
+    if rule.is_verbatim:
         return WhitespaceSplit()
     if rule.tokens == WORDS:
         return matches(_word_pattern(rule, spellings))

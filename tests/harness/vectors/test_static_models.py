@@ -226,3 +226,12 @@ def test_a_transform_moves_a_piece_as_it_moves_an_equal_word(name, noise):
     before = replace(words, tokenizer=PretrainedTokenizer("", np.arange(0), words.vectors[:20]))
     after = registry.methods()[name]().apply(before, Context())
     assert np.allclose(after.tokenizer.pieces, after.vectors[:20], atol=1e-3)
+
+
+@pytest.mark.parametrize("words", [["SKU-7/3", "a", "b."], ["sku-7/3", "a", "b."]])
+def test_given_tokens_are_found_exactly_in_a_saved_model(words, tmp_path):
+    items = Embedding(words, np.eye(3), rule=TokenRule("given"))
+    items.save(tmp_path)
+    texts = [f"{words[0]} a", "A b."]
+    for model in StaticModel.from_pretrained(tmp_path), harness.load(f"hf:{tmp_path}"):
+        assert model.encode(texts).tolist() == [[0.5, 0.5, 0], [0, 0, 1]]
