@@ -177,10 +177,11 @@ def clustering(random, metric, categories, size):
     words = [f"w{index}" for index in range(len(classes))]
     embedding = Embedding(words, centres[classes] + random.normal(size=(len(classes), 30)))
     task = categorization.Categorization(name="categorization/simulated")
+    data = list(zip(words, map(str, classes), strict=True))
     if metric == "purity":
-        score = next(task.score(embedding, list(zip(words, map(str, classes), strict=True))))
+        score = next(task.score(embedding, data))
     else:
-        score = categorization.neighbours(embedding, np.arange(len(words)), classes)
+        score = categorization.neighbours("neighbour_purity", embedding, data)
     return score.estimated(f"task{random.integers(1 << 30)}"), None
 
 

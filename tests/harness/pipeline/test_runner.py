@@ -113,7 +113,7 @@ def test_an_unavailable_dataset_fails_the_run_only_if_named(quick, monkeypatch):
     named = harness.run("word2vec", [WS, "similarity/men"], **quick)
     assert named.exit_status == 1 and named.results and "Save https://" in named.unavailable[0]["reason"]
     family = harness.run("random", [WS, "analogy"], **quick | {"config": "standard", "set": {}})
-    assert family.exit_status == 0 and len(family.unavailable) == 2
+    assert family.exit_status == 0 and len(family.unavailable) == 3
 
 
 @pytest.mark.parametrize(
