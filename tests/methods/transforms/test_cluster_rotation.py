@@ -85,7 +85,7 @@ def test_its_labels_can_be_saved_looked_up_and_dropped(rotated, tmp_path):
     assert (read.labels, read.taught, read.holdout) == (rotated.labels, frozenset(), None)
 
     name, reader = rotated.labels[Pole(3, -1)].name, Reader(rotated, "starter")
-    assert Pole(3, -1) in _poles_of(name.split("/")[1], reader)
+    assert Pole(3, -1) in _poles_of(name.split("/")[1], reader, "starter")
     assert not any(taught for _, taught in reader.top_words(Pole(3, -1), 10))
 
     drop = Drop(concept=name)
