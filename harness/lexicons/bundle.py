@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from ..corpus import Corpus
-from ..embedding import Vocabulary
 from ..io import sources
+from ..tokens.vocabulary import Vocabulary
 from . import trees, wordnet
 
 CONCEPTS, CATEGORY_SIZE = 128, 20

@@ -8,11 +8,11 @@ from functools import cache as memoize
 from pathlib import Path
 from typing import Literal
 
-from ..embedding import Vocabulary
 from ..errors import InputError, unknown
 from ..io import cache, sources
 from ..io.tables import TableRow, is_title, read_rows
 from ..runtime.terminal import say
+from ..tokens.vocabulary import Vocabulary
 from . import roget, trees, wordnet
 
 VERSION = 2

@@ -4,7 +4,7 @@ import heapq
 from statistics import median
 from typing import NamedTuple
 
-from ..embedding import Vocabulary
+from ..tokens.vocabulary import Vocabulary
 
 Groups = dict[str, list[int]]  # each concept's rows in the vocabulary, most frequent first
 

@@ -14,12 +14,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..embedding import Array, Embedding, Vocabulary
+from ..embedding import Array, Embedding
 from ..errors import InputError
 from ..io import cache, inputs
 from ..io.files import open_bytes
 from ..method import EmbeddingSchema
 from ..subwords import Subwords
+from ..tokens.vocabulary import Vocabulary
 from . import (
     affixes,
     archives,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.embedding import Array, Concept, Pole, Vocabulary
+from harness.embedding import Array, Concept, Pole
 from harness.runtime.jit import kernel
+from harness.tokens.vocabulary import Vocabulary
 
 SMALL_STEP = 0.05  # up to this distance the push hardly changes, so equal steps can be taken as one
 

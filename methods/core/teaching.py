@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.embedding import Concept, Pole, Vocabulary
+from harness.embedding import Concept, Pole
 from harness.errors import InputError
 from harness.lexicons import concepts, gender
 from harness.lexicons.concepts import Holdout, Lexicon
 from harness.method import Context, EmbeddingSchema, Method, Range
+from harness.tokens.vocabulary import Vocabulary
 
 RESTARTS = 200
 GENDER = frozenset([gender.MALE, gender.FEMALE])

@@ -4,9 +4,10 @@ from abc import abstractmethod
 from pathlib import Path
 
 from harness.corpus import Corpus
-from harness.embedding import Concept, Embedding, Pole, Vocabulary
+from harness.embedding import Concept, Embedding, Pole
 from harness.lexicons import gender
 from harness.method import Context, EmbeddingSchema
+from harness.tokens.vocabulary import Vocabulary
 
 from ..core.teaching import (
     GENDER,

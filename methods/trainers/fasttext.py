@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Embedding, Vocabulary
+from harness.embedding import Embedding
 from harness.method import Context
+from harness.tokens.vocabulary import Vocabulary
 
 from ..core.spelling import UsesNgrams
 from .word2vec import Word2Vec

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from harness.embedding import Array, Vocabulary
+from harness.embedding import Array
 from harness.runtime.threads import in_threads
 from harness.subwords import Subwords
+from harness.tokens.vocabulary import Vocabulary
 
 from ..core import matrices
 from ..core.batches import Batches

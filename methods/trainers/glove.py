@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
+from harness.embedding import Array, Concept, Embedding, Pole
 from harness.method import Context, EmbeddingSchema, Range
 from harness.runtime.threads import in_threads
+from harness.tokens.vocabulary import Vocabulary
 
 from ..core.cooccurrence import CountingTrainer
 from ..core.teaching import Imparts, TaughtConcepts

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from harness.corpus import Corpus
-from harness.embedding import Array, Concept, Embedding, Pole, Vocabulary
+from harness.embedding import Array, Concept, Embedding, Pole
 from harness.method import Context, Range, Trainer
+from harness.tokens.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from ..core.batches import Batches

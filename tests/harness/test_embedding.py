@@ -9,9 +9,10 @@ import pytest
 
 import harness
 from harness import InputError
-from harness.embedding import Concept, Embedding, Pole, Vocabulary
+from harness.embedding import Concept, Embedding, Pole
 from harness.texts import encode
 from harness.tokens.rule import TokenRule
+from harness.tokens.vocabulary import Vocabulary
 from harness.vectors import save
 
 TURKISH = TokenRule(language="tr")

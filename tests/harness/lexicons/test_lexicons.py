@@ -3,10 +3,10 @@ from itertools import combinations
 
 import numpy as np
 
-from harness.embedding import Vocabulary
 from harness.io import sources
 from harness.lexicons import bundle, concepts, gender, roget, trees
 from harness.lexicons.trees import Node
+from harness.tokens.vocabulary import Vocabulary
 
 
 def test_the_largest_node_is_split_until_there_are_enough_groups():

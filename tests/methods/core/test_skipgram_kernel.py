@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from harness.embedding import Vocabulary
 from harness.methods.core import matrices
 from harness.methods.core.batches import Batch
 from harness.methods.core.imparting import Imparting
@@ -17,6 +16,7 @@ from harness.methods.core.skipgram.fixed_point import GAIN_ONE, LARGEST, ONE
 from harness.methods.core.skipgram.steps import Steps
 from harness.methods.core.stripes import Stripes
 from harness.methods.core.wavefront import Wavefront
+from harness.tokens.vocabulary import Vocabulary
 
 
 def fixed(values):

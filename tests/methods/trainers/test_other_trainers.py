@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from harness import HarnessError
 from harness.corpus import Corpus
-from harness.embedding import Concept, Pole, Vocabulary
+from harness.embedding import Concept, Pole
 from harness.method import Context
 from harness.methods import Glove, Oiwe, UniImp, Word2Sense, Word2Vec
 from harness.methods.core import checkpoint, cooccurrence, matrices, sampling, training
@@ -23,6 +23,7 @@ from harness.methods.core.wavefront import Wavefront
 from harness.methods.trainers import glove_solver, oiwe_solver
 from harness.methods.trainers.oiwe import fill_zero_rows
 from harness.methods.trainers.word2sense_solver import e_step
+from harness.tokens.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")
