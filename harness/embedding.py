@@ -234,9 +234,9 @@ class Embedding:
         """As its corpus would have had it."""
         if self.rule.is_verbatim:
             return word
-        return (
-            plain_spelling(word) if self.rule.keep_case or self.words.has_capitals else self.words.key(word)
-        )
+        if self.rule.keep_case or self.words.has_capitals:
+            return plain_spelling(word)
+        return self.words.key(word)
 
     def encode(self, texts: Iterable[Word | Iterable[Word]]) -> Array:
         """A row for each string or list of tokens: the mean of its words' vectors, or else zeros."""
