@@ -206,7 +206,9 @@ def test_given_tokens_stay_exact_in_a_saved_folder(tmp_path, noise):
     save(embedding, tmp_path)
     baskets = [["sku-7/3"], ["SKU-7/3", "milk"], ["whole milk"]]
     assert np.array_equal(harness.load(tmp_path).encode(baskets), embedding.vectors[[0, 2, 1]])
-    assert_same(embedding, StaticModel.from_pretrained(tmp_path), list(map(" ".join, baskets)))
+    model = StaticModel.from_pretrained(tmp_path)
+    assert_same(embedding, model, list(map(" ".join, baskets[:2])))
+    assert np.allclose(model.encode(["whole milk"]), embedding["milk"], atol=1e-5)  # as saving warns
 
 
 def test_only_a_slash_or_an_existing_folder_asks_for_a_model(tmp_path):
