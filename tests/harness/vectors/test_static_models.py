@@ -17,6 +17,8 @@ from harness.corpus.language import apparent_language
 from harness.embedding import Concept, Embedding, Pole, unit_rows
 from harness.io import outputs, sources
 from harness.method import Context
+from harness.pipeline import config
+from harness.pipeline.settings import configure
 from harness.texts import encode
 from harness.tokens.pretrained import PretrainedTokenizer
 from harness.tokens.rule import TokenRule, tokens_of
@@ -235,7 +237,7 @@ def test_a_transform_moves_a_piece_as_it_moves_an_equal_word(name, noise):
     ]
     words = noise(list(dict.fromkeys(tokens_of(" ".join(lexicons))))[:1500])
     before = replace(words, tokenizer=PretrainedTokenizer("", np.arange(0), words.vectors[:20]))
-    after = registry.methods()[name]().apply(before, Context())
+    after = configure(registry.method(name), config.load("starter").layers).apply(before, Context())
     assert np.allclose(after.tokenizer.pieces, after.vectors[:20], atol=1e-3)
 
 
