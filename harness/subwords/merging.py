@@ -5,9 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from .table import Subwords
+from .table import Array, Subwords
 
 WORDS_AT_ONCE = 1 << 16
+
+
+def word_tags(count: int) -> Array:
+    """64 random bits for each word. Two sets of words with equal sums of these are the same set."""
+    return np.random.default_rng(0).integers(1 << 64, size=count, dtype=np.uint64)
 
 
 def merged(subwords: Subwords, words: Sequence[str]) -> Subwords:
@@ -17,8 +22,7 @@ def merged(subwords: Subwords, words: Sequence[str]) -> Subwords:
     """
     from scipy import sparse
 
-    # Each word has a random tag, and the sum of a row's tags stands for the words that use it.
-    tags = np.random.default_rng(0).integers(1 << 64, size=len(words), dtype=np.uint64)
+    tags = word_tags(len(words))
     users = np.zeros(len(subwords.vectors), np.uint64)
     for start in range(0, len(words), WORDS_AT_ONCE):
         block = slice(start, start + WORDS_AT_ONCE)

@@ -12,6 +12,7 @@ from scipy import sparse
 from harness.embedding import Array
 from harness.subwords import Subwords
 from harness.subwords.hashing import ngram_hashes
+from harness.subwords.merging import word_tags
 from harness.subwords.table import ALL_HASHES
 
 
@@ -29,10 +30,8 @@ class NgramGroups:
         hashes, starts = ngram_hashes(words, shortest, longest)
         owners = np.repeat(np.arange(len(words)), np.diff(starts))
         keys, first_seen, key_of = np.unique(hashes, return_index=True, return_inverse=True)
-        # Equal sums of 64 random bits for each word mean the same words.
         signatures = np.zeros(len(keys), np.uint64)
-        tags = np.random.default_rng(0).integers(1 << 64, size=len(words), dtype=np.uint64)
-        np.add.at(signatures, key_of, tags[owners])
+        np.add.at(signatures, key_of, word_tags(len(words))[owners])
         _, examples, group_of = np.unique(signatures, return_index=True, return_inverse=True)
         # In the order of their first words, so that a pass over the words reads most rows in sequence.
         group_of = np.argsort(np.argsort(first_seen[examples]))[group_of].astype(np.int32)

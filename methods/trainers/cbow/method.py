@@ -31,7 +31,7 @@ class Cbow(Centred, SkipGramSettings):
         from .trainer import USUAL_RATE, CbowRun
 
         batches = self.batches(corpus, context)
-        run = CbowRun(batches, self.dim, self.negative, self.learning_rate, self.positions, context.threads)
+        run = CbowRun(batches, self.negative, self.positions, context.threads)
         starting_loss = self.starting_loss()
         run_units(self.name, run.units, run.work, run.state, context, worst_loss=2 * starting_loss)
         # Shortened steps keep the loss low even at an absurd rate. At the usual one, a rise is chance.

@@ -33,17 +33,14 @@ SHARED_LENGTH = 2.0  # of the outputs' first vector
 class CbowRun:
     """`state` is trained in place: the inputs, the outputs and any position weights."""
 
-    def __init__(
-        self, batches: Batches, dim: int, negative: int, rate: float, weighted: bool, threads: int
-    ) -> None:
+    def __init__(self, batches: Batches, negative: int, weighted: bool, threads: int) -> None:
         self.units = len(batches)
-        self.model = model = _starting_model(batches, dim, negative, weighted)
+        self.model = model = _starting_model(batches, batches.dim, negative, weighted)
         self.state = [model.inputs, model.outputs]
         if weighted:
             self.state += [model.positions, model.position_gains]
         self._batches = batches
-        self._steps = _steps_for(batches.shares, negative, rate)
-        self._rate = rate
+        self._steps = _steps_for(batches.shares, negative, batches.rate)
         self._threads = threads
 
     def work(self, unit: int) -> tuple[float, float]:
@@ -56,7 +53,7 @@ class CbowRun:
         random = np.random.default_rng([self._batches.seed, 4, unit])
         firsts = random.permutation(np.arange(0, len(tokens), steps.block_size))
         progress = np.linspace(unit, unit + 1, len(firsts), endpoint=False) / self.units
-        rates = UNITS * self._rate * (1 - progress)
+        rates = UNITS * self._batches.rate * (1 - progress)
 
         count = self._batches.stripe_count
         workers = worker_count(self._threads, count)
