@@ -1,5 +1,6 @@
 """The failures that reach the user as one message, without a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -25,3 +26,12 @@ def unknown(kind: str, name: str, known: Iterable[str], listed: bool = True) -> 
     nearest = get_close_matches(name.lower(), names, n=3, cutoff=0.5)
     hint = f"Did you mean {', '.join(nearest)}?" if nearest else f"Choose from: {', '.join(names)}." * listed
     return InputError(f"unknown {kind} {name!r}. {hint}".strip())
+
+
+def describe(error: Exception) -> str:
+    """A foreseen failure's message. Anything else is a bug, so it comes with its traceback."""
+    if isinstance(error, HarnessError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}"
+    return "".join(traceback.format_exception(error))

@@ -17,6 +17,7 @@ from ..io import cache
 from ..method import Method
 from ..results import identity
 from ..runtime.terminal import progress, say
+from .failure import Failure, attempt
 
 CONNECT_SECONDS = 15
 POLL_SECONDS = 2
@@ -97,8 +98,8 @@ def _result_of(future: Any) -> Any:
     try:
         refusal, result = future.result()
     except Exception as error:
-        return error
-    return HarnessError(refusal) if refusal else result
+        return Failure.of(error)
+    return Failure(refusal) if refusal else result
 
 
 def _environment() -> dict[str, str]:
@@ -144,4 +145,4 @@ def _on_worker(root: Path, code: identity.Code, work: Callable[..., Any], job: t
         if code[name] != installed[name]:
             raise HarnessError(f"a worker has another version of {name}. Update it, and start it again")
     with cache.using(root):
-        return work(*job)
+        return attempt(work, job)

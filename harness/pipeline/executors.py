@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
+from .failure import attempt
+
 
 class Executor(Protocol):
     @property
@@ -11,7 +13,7 @@ class Executor(Protocol):
         """How many jobs can run at once."""
 
     def each(self, work: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
-        """Yield (index, result) as jobs end. A job that fails yields its exception and stops no other."""
+        """Yield (index, result) as jobs end. A job that fails yields a `Failure` and stops no other."""
 
 
 class Local:
@@ -19,11 +21,7 @@ class Local:
 
     def each(self, work: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
         for index, job in enumerate(jobs):
-            try:
-                result = work(*job)
-            except Exception as error:
-                result = error
-            yield index, result
+            yield index, attempt(work, job)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import own_methods
 from ..corpus import Corpus
-from ..errors import HarnessError, InputError
+from ..errors import InputError
 from ..method import Trainer
 from ..results import identity
 from ..results.records import Record, Result
@@ -18,6 +18,7 @@ from ..vectors import VectorFile, check_target, native, save
 from . import language, steps, vocabulary
 from .config import COMMON
 from .executors import Executor, executor_for
+from .failure import Failure
 from .job import Job
 from .plan import Plan
 from .reuse import EarlierRuns
@@ -119,7 +120,7 @@ class Runner:
         self.jobs = []
         vocabularies = []
         for index, job in enumerate(jobs):
-            if isinstance(built[index], Exception):
+            if isinstance(built[index], Failure):
                 self._fail(job, built[index])
             else:
                 self.jobs.append(job)
@@ -132,7 +133,7 @@ class Runner:
         work = [(job, self._scoring(job, results)) for job, results in zip(jobs, known, strict=True)]
         for index, outcome in self.executor.each(steps.produce, work):
             job = jobs[index]
-            if isinstance(outcome, Exception):
+            if isinstance(outcome, Failure):
                 self._fail(job, outcome)
                 continue
             for error in outcome.errors:
@@ -165,13 +166,11 @@ class Runner:
             record.arguments = [*record.arguments, "--vocabulary", str(outcome.files[VOCABULARY])]
         return self.store.log(record, outcome.files)
 
-    def _fail(self, job: Job, error: Exception) -> None:
-        reason = job.data.unpin(steps.describe(error))
-        self.report.fail(
-            job.label, job.seed, reason, error.exit_status if isinstance(error, HarnessError) else 1
-        )
+    def _fail(self, job: Job, failure: Failure) -> None:
+        reason = job.data.unpin(failure.reason)
+        self.report.fail(job.label, job.seed, reason, failure.exit_status)
         if self.store:
-            record = steps.unmade_record(job, self.tasks)
+            record = steps.unmade_record(job, self.tasks, failure.seconds)
             if self.plan.config.vocabulary:
                 record.arguments = [*record.arguments, "--vocabulary", self.plan.config.vocabulary]
             self.store.log_failure(record, reason)

@@ -1,7 +1,6 @@
 """The work of one job, as a worker does it: build the embedding, then score it. Both are cached."""
 
 import time
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +11,7 @@ import numpy as np
 from .. import own_methods
 from ..corpus import Corpus
 from ..embedding import Embedding
-from ..errors import HarnessError, InputError
+from ..errors import HarnessError, InputError, describe
 from ..io import cache
 from ..lexicons import wordnet
 from ..method import Context, Method, Trainer, Transform
@@ -146,9 +145,10 @@ def _checked(step: Method, result: object) -> Embedding:
     return result
 
 
-def unmade_record(job: Job, tasks: Sequence[ReadyTask]) -> Record:
-    """Of a job that failed."""
-    return _blank_record(job, Provenance(digest="")).with_results([ready.blank_result() for ready in tasks])
+def unmade_record(job: Job, tasks: Sequence[ReadyTask], seconds: float) -> Record:
+    """Of a job that failed after so many seconds."""
+    record = _blank_record(job, Provenance(digest="", seconds=seconds))
+    return record.with_results([ready.blank_result() for ready in tasks])
 
 
 def _blank_record(job: Job, provenance: Provenance) -> Record:
@@ -248,12 +248,3 @@ def score(embedding: Embedding, ready: ReadyTask) -> Result:
                 result.notes.append(ready.data.unpin(note))
     result.seconds = time.perf_counter() - start
     return result
-
-
-def describe(error: Exception) -> str:
-    """A foreseen failure's message. Anything else is a bug, so it comes with its traceback."""
-    if isinstance(error, HarnessError | OSError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return f"out of memory. {error}"
-    return "".join(traceback.format_exception(error))

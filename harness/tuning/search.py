@@ -14,6 +14,7 @@ from ..io import cache
 from ..method import Range
 from ..pipeline import steps, vocabulary
 from ..pipeline.executors import Executor
+from ..pipeline.failure import Failure
 from ..pipeline.job import Job
 from ..results.records import Record
 from ..results.store import Store
@@ -169,30 +170,32 @@ class Search:
         words = vocabulary.keep(self.vocabulary, self.store.folder)
         return replace(job, arguments=[*job.arguments, "--vocabulary", str(words)])
 
-    def _produce(self, jobs: Sequence[Job]) -> list[Record | str]:
+    def _produce(self, jobs: Sequence[Job]) -> list[Record | Failure]:
         """Each job's scores on the goal's items, or what went wrong."""
         scoring = steps.Scoring(self.goal.tasks, self.vocabulary)
         work = [(self._as_run(job), scoring) for job in jobs]
         outcomes = dict(self.executor.each(steps.produce, work))
-        return [self._record_or_error(outcomes[index]) for index in range(len(jobs))]
+        return [self._record_or_failure(outcomes[index]) for index in range(len(jobs))]
 
-    def _record_or_error(self, outcome: steps.Outcome | Exception) -> Record | str:
-        if isinstance(outcome, Exception):
-            return steps.describe(outcome)
+    def _record_or_failure(self, outcome: steps.Outcome | Failure) -> Record | Failure:
+        if isinstance(outcome, Failure):
+            return outcome
+        seconds = sum(outcome.seconds.values())
         if outcome.errors:
-            return "; ".join(outcome.errors)
+            return Failure("; ".join(outcome.errors), seconds)
         if len(self.goal.draws([outcome.record])) < len(self.goal.names):
             lacking = [(result, each) for result in outcome.record.results for each in result.absent]
-            return "; ".join(f"{result.task} has no {each.metric}: {each.reason}" for result, each in lacking)
+            reasons = [f"{result.task} has no {each.metric}: {each.reason}" for result, each in lacking]
+            return Failure("; ".join(reasons), seconds)
         return outcome.record
 
     def _measure(self, jobs: Sequence[Job]) -> list[Trial]:
         trials = []
         for job, found in zip(jobs, self._produce(jobs), strict=True):
-            if isinstance(found, str):
-                record = steps.unmade_record(self._as_run(job), self.goal.tasks)
-                self.store.log_failure(record, found, self.run_id)
-                trials.append(Trial(job.label, {}, dict.fromkeys(self.goal.names, 0), found))
+            if isinstance(found, Failure):
+                record = steps.unmade_record(self._as_run(job), self.goal.tasks, found.seconds)
+                self.store.log_failure(record, found.reason, self.run_id)
+                trials.append(Trial(job.label, {}, dict.fromkeys(self.goal.names, 0), found.reason))
             else:
                 scores = {name: float(draws[0, 0]) for name, draws in self.goal.draws([found]).items()}
                 self.store.log_trial(found, self.run_id, scores)

@@ -1,5 +1,7 @@
 """What MLflow's UI is given to show."""
 
+from itertools import count
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -53,9 +55,11 @@ def test_a_superseded_run_is_marked_for_as_long_as_it_is(quick, monkeypatch):
     assert names() == [True]
 
 
-def test_a_failed_run_has_its_command(quick):
+def test_a_failed_run_has_its_command_and_its_duration(quick, monkeypatch):
+    monkeypatch.setattr("harness.pipeline.failure.time", SimpleNamespace(perf_counter=count(step=7).__next__))
     assert harness.run("word2vec", WS, **quick | {"set": {"dim": 16, "learning_rate": 1e5}}).failed
     (failed,) = Store(quick["out"]).search("FAILED")
+    assert failed.info.end_time - failed.info.start_time == 7000
     assert "--set learning_rate=100000.0" in failed.data.tags["harness.command"]
     assert (
         failed.data.tags["harness.command"].endswith(WS) and "diverged" in failed.data.tags[description.TAG]
