@@ -3,11 +3,14 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 from gensim.models import Word2Vec as GensimWord2Vec
 
 from harness.methods import Word2Vec
 
-PAGE = (Path(__file__).parents[1] / "docs/gensim.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[1]
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGE = (ROOT / "docs/gensim.md").read_text(encoding="utf-8")
 
 
 def test_the_examples_for_gensims_users_run(tmp_path, monkeypatch):
@@ -29,3 +32,25 @@ def test_the_table_of_defaults_is_true():
     for their_name, our_name, their_default, our_default in rows:
         assert str(theirs[their_name].default) == their_default
         assert str(Word2Vec.model_fields[our_name].default) == our_default
+
+
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES], ids=lambda page: page.name
+)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_page_starts_with_an_example(page):
+    assert re.match(r"# .*\n\n```", page.read_text(encoding="utf-8"))
