@@ -10,6 +10,7 @@ from harness.corpus import Corpus
 from harness.embedding import Embedding
 from harness.results.boards import boards_of
 from harness.results.store import Store
+from harness.results.store.writer import now
 
 
 def reading(state):
@@ -113,7 +114,7 @@ def leaderboard(state):
                 "seed": seed,
                 "has_poles": False,
             }
-            store.finish(store._write(run.model_copy(update=names), "result", {}).run_id)
+            store.finish(store._write(run.model_copy(update=names), now()).run_id)
             if index + 1 in (200, 2000):
                 seconds[index + 1] = timed(lambda: harness.leaderboard.build(store.folder), 2)[0]
         kept = sum(len(each.seeds) for board in boards_of(store.summaries()) for each in board.rows)

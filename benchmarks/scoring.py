@@ -114,7 +114,7 @@ def everything(state):
         row(
             "`--task all`, the whole command from an empty cache",
             seconds,
-            "G",
+            "an epoch of gensim",
             state.gensim_epoch(),
             f"{peak:.0f} MB",
         )
@@ -123,7 +123,7 @@ def everything(state):
         row(
             "BiosBias on 400,000 rows, the whole command",
             seconds,
-            "G",
+            "an epoch of gensim",
             state.gensim_epoch(),
             f"{peak:.0f} MB",
         )

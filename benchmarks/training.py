@@ -1,4 +1,4 @@
-"""Trainers and transforms, beside gensim's skip-gram. G is one epoch of that."""
+"""Trainers and transforms, beside gensim's skip-gram."""
 
 import json
 
@@ -97,7 +97,7 @@ def _against_an_epoch(state, name):
         epochs, fewer = 3, ("--set", "epochs=3")
     seconds, usage = through_the_command_line(state, name, *fewer)
     step = f"`{name}`" + f", one of {epochs} epochs" * (epochs > 1)
-    row(step, seconds / epochs, "G", state.gensim_epoch(), f"{usage.resident_mb:.0f} MB")
+    row(step, seconds / epochs, "an epoch of gensim", state.gensim_epoch(), f"{usage.resident_mb:.0f} MB")
 
 
 def trainers(state):
@@ -105,7 +105,7 @@ def trainers(state):
     corpus = Corpus.find([state.corpus])
     len(corpus)
     seconds, _ = timed(lambda: Cooccurrences.count(corpus, 5, 1 / np.arange(1, 16), 1024, THREADS))
-    row("`glove`, counting", seconds, "G", state.gensim_epoch())
+    row("`glove`, counting", seconds, "an epoch of gensim", state.gensim_epoch())
     for name in "glove", "uniimp", "oiwe-ipg", "word2sense":
         _against_an_epoch(state, name)
 
