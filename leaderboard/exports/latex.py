@@ -9,11 +9,14 @@ from .. import sentences
 from ..columns import Cell, Column, leading_columns, points_columns
 from ..standing import Ranking
 
+PACKAGES = r"% Needs \usepackage{booktabs}. With \usepackage{graphicx}, a wide table shrinks to fit."
+FIT = r"\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+
 
 def as_latex_tables(rankings: Sequence[Ranking]) -> str:
     if not rankings:
         return f"% {NO_RUNS}\n"
-    return "\n".join([r"% Needs \usepackage{booktabs}." + "\n", *map(_table, rankings)])
+    return "\n".join([PACKAGES + "\n", *map(_table, rankings)])
 
 
 def _table(ranking: Ranking) -> str:
@@ -26,13 +29,14 @@ def _table(ranking: Ranking) -> str:
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_text(' '.join(caption))}}}",
+        FIT,
         rf"\begin{{tabular}}{{{alignments}}}",
         r"\toprule",
         " & ".join(_text(column.name) for column in columns) + r" \\",
         r"\midrule",
         *(_line(columns, index) for index in range(len(ranking.standings))),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
