@@ -47,8 +47,21 @@ def verdict(ranking: Ranking) -> str:
         return f"{where}, {leader.row.label} has {points}, and no other row is ranked yet."
     first = f"{where}, {leader.row.label} comes first with {points}"
     if not leader.tied_with:
-        return f"{first}, and leads every other row by more than the noise."
-    return f"{first}, but cannot be told apart from {_listed(leader.tied_with)}."
+        answer = f"{first}, and leads every other row by more than the noise."
+    else:
+        answer = f"{first}, but cannot be told apart from {_listed(leader.tied_with)}."
+    return answer + _why_not_the_most_points(ranked)
+
+
+def _why_not_the_most_points(ranked: Sequence[Standing]) -> str:
+    """A row that lacks a hard family can have the highest mean without being ahead."""
+    leader, highest = ranked[0], max(ranked, key=lambda each: each.families["overall"].value)
+    if not (unshared := sorted(leader.draws.keys() ^ highest.draws.keys())):
+        return ""
+    return (
+        f" {highest.row.label} has a higher mean, but the two are compared without {' and '.join(unshared)}, "
+        "which only one of them has."
+    )
 
 
 def _where(board: Board) -> str:

@@ -88,7 +88,9 @@ class Request(NamedTuple):
 
 def task_names(given: str | Sequence[str], folder: Path = Path()) -> Iterator[str]:
     """Commas separate names, but for those within the path of a file that is there."""
-    for text in [given] if isinstance(given, str) else given:
+    for text in [given] if isinstance(given, str | Task) else given:
+        if not isinstance(text, str):
+            raise InputError(f"give a task by its name, not as a {type(text).__name__}")
         parts = text.split(",")
         while parts:
             joins = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))

@@ -34,6 +34,15 @@ def test_pairing_separates_a_small_steady_lead_but_a_noisy_one_is_a_tie():
     assert steady == {"a": (1, 1, 1), "b": (2, 2, 2)} and noisy == {"a": (1, 1, 2), "b": (2, 1, 2)}
 
 
+def test_the_answer_says_why_a_higher_mean_does_not_lead():
+    whole = record("a", {"analogy/x": 50, "fairness/x": 90})
+    for other_fairness, is_explained in (None, True), (90, False):
+        other = record("b", {"analogy/x": 40, "fairness/x": other_fairness})
+        page = exports.as_markdown_page(rankings(whole, other))
+        assert "a comes first with 30.0 points" in page
+        assert ("b has a higher mean, but the two are compared without fairness" in page) is is_explained
+
+
 def test_the_board_says_which_rows_cannot_be_told_apart():
     records = [
         record(label, {"analogy/x": value}, jitter=10)

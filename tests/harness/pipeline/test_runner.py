@@ -159,6 +159,13 @@ def test_bad_input_is_one_line_and_status_2(cli, write):
     )
 
 
+def test_a_task_is_given_by_its_name(trained):
+    task = harness.registry.tasks()[WS]
+    for given in task, [task]:
+        with pytest.raises(harness.InputError, match="by its name"):
+            harness.evaluate(trained, given)
+
+
 def test_evaluate_takes_a_path_keyed_vectors_or_an_array(trained, tmp_path):
     harness.vectors.save(trained, path := tmp_path / "v.bin")
     forms = (
