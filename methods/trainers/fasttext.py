@@ -16,7 +16,7 @@ class FastText(UsesNgrams, Word2Vec):
 
     name = "fasttext"
     citation = "Bojanowski, Grave, Joulin & Mikolov 2017"
-    version = 1
+    version = 2
 
     ns_exponent: float = Field(0.5, ge=-5, le=5)
     """Noise words are drawn by their counts to this power. fastText's is lower than word2vec's."""

@@ -95,7 +95,7 @@ class Word2Vec(Centred, SkipGramSettings):
 
     name = "word2vec"
     citation = "Mikolov, Sutskever, Chen, Corrado & Dean 2013"
-    version = 2
+    version = 3
     same_on_any_threads = True
     space = {"learning_rate": Range(0.01, 0.1, log=True), "window": Range(2, 12)}
 

@@ -15,7 +15,18 @@ from ..simd import LANES, VECTOR_BYTES, address
 from ..wavefront import NONE_READY, Wavefront, end_turn, next_turn
 from .fixed_point import DITHER_LEVELS, GAIN_ONE, LARGEST, LEAST_GAIN, ONE, copy_dithered
 from .steps import Steps
-from .update import Update, apply_gains, empty_update, find_gains, list_rows, score, summed_loss, take
+from .update import (
+    HASH_SLOTS,
+    Update,
+    apply_gains,
+    empty_update,
+    find_gains,
+    list_rows,
+    merge_repeats,
+    score,
+    summed_loss,
+    take,
+)
 
 LOSS_EVERY = 64  # groups between those whose loss is measured
 PUSH_EVERY = 8  # pairs between those whose context is pushed, as many times over
@@ -35,6 +46,7 @@ class Workspace(NamedTuple):
     update: Update
     ahead: Array  # the rows to fetch into the cache
     scratch: Array  # two rows, and room to align them
+    firsts: Array  # for `merge_repeats`
 
 
 @kernel
@@ -42,7 +54,9 @@ def train(front: Wavefront, batch: Batch, model: Model, steps: Steps, rates: Arr
     """Train tiles for as long as one is ready. Over diagonal d, the rate goes from `rates[d]` to the next."""
     widest = steps.rows[-1]
     scratch = np.zeros(2 * model.words.strides[0] + VECTOR_BYTES, np.uint8)
-    workspace = Workspace(empty_update(widest), np.zeros(2 * widest, np.int64), scratch)
+    workspace = Workspace(
+        empty_update(widest), np.zeros(2 * widest, np.int64), scratch, np.zeros(HASH_SLOTS, np.uint8)
+    )
     while True:
         turn = next_turn(front)
         if turn == NONE_READY:
@@ -67,7 +81,7 @@ def _train_groups(
 ) -> tuple[float, float]:
     """Returns a sample's summed loss and its pairs."""
     words, contexts, size = address(model.words), address(model.contexts), model.words.strides[0]
-    update, ahead, memory = workspace
+    update, ahead, memory, firsts = workspace
     scratch = address(memory) + -address(memory) % VECTOR_BYTES
     widest = steps.rows[-1]
     negative = f32(model.negative * tile.noise_weight)
@@ -88,6 +102,7 @@ def _train_groups(
         word, own_near, pairs = groups[group, WORD], near[groups[group, FIRST] :], int(groups[group, SIZE])
         word_row, rows = words + size * word, steps.rows[pairs]
         list_rows(update, own_near, pairs, noise[first_noise:], rows, negative)
+        merge_repeats(update, pairs, firsts)
         score(update, rows, word_row, contexts, size, ahead, listed)
         if group % LOSS_EVERY == 0:
             loss += summed_loss(update, rows)

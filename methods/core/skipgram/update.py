@@ -33,6 +33,7 @@ from .fixed_point import GAIN_ONE, ONE, Four, dot_products, exchange
 
 MOST_GAIN = GAIN_ONE // 2
 MOST_NET_GAIN = 0.3
+HASH_SLOTS = 4096
 CHANCE_BITS = 16
 CERTAIN = 1 << CHANCE_BITS
 
@@ -72,6 +73,24 @@ def list_rows(update: Update, near: Array, pairs: int, noise: Array, rows: int, 
         store(signs + at, splat(1))
         store(weights + at, weight * counts)
     store(weights + 4 * rows, splat(0))  # the rest of the last register
+
+
+@inlined
+def merge_repeats(update: Update, pairs: int, firsts: Array) -> None:
+    """Give a repeated context's whole weight to its first entry. `firsts` is a hash table of those.
+
+    Boilerplate fills a group with one context. Each copy would hand the word what the earlier copies had
+    just taken from it, and so its row would grow exponentially.
+    """
+    ids, weights = update.ids, update.weights
+    for pair in range(pairs):
+        slot = ids[pair] % unsigned(HASH_SLOTS)
+        first = firsts[slot]
+        if first < pair and ids[first] == ids[pair]:
+            weights[first] += 1
+            weights[pair] = 0
+        else:
+            firsts[slot] = pair
 
 
 @inlined

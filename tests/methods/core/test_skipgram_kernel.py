@@ -71,6 +71,25 @@ def test_row_arithmetic_holds_on_other_processors(features):
 ARITHMETIC = test_row_arithmetic_is_numpys_and_its_rounding_has_no_bias.__name__
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_repeated_context_does_not_lengthen_the_word_by_itself(seed):
+    """As in boilerplate. A step is made of contexts, so it cannot move what all of them lack."""
+    dim, size, pairs, rate = 16, 40, 24, 0.025
+    random = np.random.default_rng(seed)
+    words, contexts = random.uniform(-0.1, 0.1, (2, size, dim))
+    words[0, 0], contexts[:, 0] = 4, 0
+    words[0, 1], contexts[:, 1] = 2, -2  # so that noise words have no error, and the true context has
+    listed = np.tile(np.array([0, 1], np.uint16), (pairs, 1))
+    chances = np.full(size, 1 / size)
+    nothing = Imparting.of({}, Vocabulary(map(str, range(size))), 0)
+    model = tile.Model(fixed(words), fixed(contexts), fixed_point.dither_rows(dim), 1, nothing)
+    states = random.integers(1 << 64, size=(1, 2), dtype=np.uint64)
+    batch = Batch(Stripes.deal(1, chances, chances, random), listed, np.array([0, pairs]), states)
+    tile.train(Wavefront.of(1, False), batch, model, Steps.of(1, rate, 0), np.full(2, rate))
+    assert model.contexts[1, 0] / ONE > 1
+    assert model.words[0, 0] / ONE == pytest.approx(4, abs=0.01)
+
+
 @pytest.mark.parametrize(("dim", "negative", "pairs"), [(5, 1, 20), (70, 15, 150), (130, 4, 60)])
 def test_the_expected_update_is_skipgrams_gradient(dim, negative, pairs):
     """With few words, a noise word is often the true context, which must then be skipped."""
