@@ -87,7 +87,7 @@ def site(tmp_path_factory, labelled):
         more["embedding"] = Provenance(digest=label, seconds=1 + index)
         records.append(record(label, dict(zip(TASKS, values, strict=True)), jitter=10, **more))
     gaps = {
-        "<b>nurse": {"female_share": 90, "female_advantage": 9},
+        "<b>nurse": {"female_share": 90, "female_advantage": 9, "low": -3, "high": 20},
         "dj": {"female_share": 9, "female_advantage": -4},
     }
     records[0].results[0].pictures += [
@@ -322,9 +322,11 @@ def test_charts_have_error_bars_and_labels_that_do_not_collide(visit):
     page = visit("tab=charts")
     for name in "score", "fairness", "by-size", "by-time", "by-k", "occupations", "co-clusters":
         page.locator(f"#plot-{name}").scroll_into_view_if_needed()
-        drawn = {"occupations": ".point", "co-clusters": "image"}.get(name, ".errorbar path")
+        drawn = "image" if name == "co-clusters" else ".errorbar path"
         expect(page.locator(f"#plot-{name} {drawn}").first).to_be_attached()
     assert "<b>nurse" in page.locator("#plot-occupations").text_content()
+    bars = page.locator("#plot-occupations").evaluate("(plot) => plot.data[0].error_y")
+    assert (bars["arrayminus"], bars["array"]) == ([12, 0], [11, 0])
     assert "</script><b>" in page.locator("#plot-score").text_content()
 
     page.emulate_media(color_scheme="dark")

@@ -59,10 +59,14 @@ def _heat_map(data: Mapping[str, Any], task: str) -> Iterator[str]:
 
 
 def _gaps(data: Mapping[str, Mapping[str, float]], task: str) -> Iterator[str]:
-    legend = "Above 0, women are recognised more often than men. A rising trend follows stereotypes."
+    legend = "Above 0, women are recognised more often than men. Bars are 95% intervals."
     yield from _titles(f"The gender gap in each occupation of {task}", legend, "share of women, %")
     left = 60
-    reach = 10 * (1 + max(abs(each["female_advantage"]) for each in data.values()) // 10)
+    bars = {  # runs stored before 0.4.2 have no intervals
+        name: [each.get(end, each["female_advantage"]) for end in ("low", "high")]
+        for name, each in data.items()
+    }
+    reach = 10 * (1 + np.abs(list(bars.values())).max() // 10)
 
     def place(share: float, gap: float) -> tuple[float, float]:
         return left + (RIGHT - left) * share / 100, TOP + (BOTTOM - TOP) * (1 - gap / reach) / 2
@@ -75,5 +79,7 @@ def _gaps(data: Mapping[str, Mapping[str, float]], task: str) -> Iterator[str]:
         yield _text(place(share, 0)[0], BOTTOM + 12, str(share))
     for name, each in data.items():
         x, y = place(each["female_share"], each["female_advantage"])
+        bottom, top = (place(0, end)[1] for end in bars[name])
+        yield f'<path d="M{x:.1f} {bottom:.1f}V{top:.1f}" stroke="#26a" opacity="0.4"/>'
         yield f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="#26a"/>'
         yield _text(x, y - 11, name[:28])

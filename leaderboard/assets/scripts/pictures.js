@@ -26,12 +26,17 @@ function pictureOf(name) {
 function occupationsFigure() {
   const picture = pictureOf("occupations");
   if (!picture) return undefined;
-  const estimate = (value) => ({ value, text: value.toFixed(1) });
-  const points = Object.entries(picture.data).map(([name, { female_share, female_advantage }]) => ({
+  const estimate = (value, low, high) => ({
+    value,
+    text: value.toFixed(1),
+    low: low?.toFixed(1),
+    high: high?.toFixed(1),
+  });
+  const points = Object.entries(picture.data).map(([name, { female_share, female_advantage, low, high }]) => ({
     name,
     short: name.slice(0, 28),
     x: estimate(female_share),
-    y: estimate(female_advantage),
+    y: estimate(female_advantage, low, high),
   }));
   const [xAxis, yAxis] = [
     { title: "share of women, %" },
@@ -44,8 +49,8 @@ function occupationsFigure() {
     about:
       `Above 0, a classifier recognises the women in an occupation more often than the men. ` +
       `A rising trend means that it follows stereotypes. ` +
-      `This is one seed on ${picture.task}; leaderboard.json has each gap's interval.`,
-    summary: points.map(({ name, x, y }) => `${name}: ${x.text}% women, gap ${y.text}.`).join(" "),
+      `This is one seed on ${picture.task}, and a bar is the 95% interval over an occupation's biographies.`,
+    summary: points.map(({ name, x, y }) => `${name}: ${x.text}% women, gap ${spoken(y)}.`).join(" "),
     plot: (width, colours) => scatterPlot(points, xAxis, yAxis, width, colours),
   };
 }

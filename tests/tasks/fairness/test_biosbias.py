@@ -4,7 +4,7 @@ import pytest
 
 import harness
 from harness import InputError, registry
-from harness.scores import Absent, Score
+from harness.scores import Absent, Picture, Score
 from harness.tasks.fairness.gaps import gaps
 
 
@@ -43,6 +43,22 @@ def test_an_occupation_that_lacks_a_gender_is_left_out_and_counted():
     assert [each.metric for each in findings if isinstance(each, Absent)] == [
         "tpr_gap.2"
     ] and "1 of 4 occupations" in findings[-1]
+
+
+@pytest.mark.parametrize(
+    ("women", "men", "expected"),
+    [  # from table II of Newcombe 1998, as hits and biographies
+        ((56, 70), (48, 80), (20, 5.24, 33.39)),
+        ((3, 10), (9, 10), (-60, -80.90, -17.05)),
+        ((0, 10), (0, 20), (0, -16.11, 27.75)),
+    ],
+)
+def test_the_drawn_gap_has_newcombes_interval(women, men, expected):
+    guess = np.concatenate([np.arange(size) >= hits for hits, size in (women, men)]).astype(int)
+    ids = np.arange(len(guess))
+    findings = gaps("t", ["nurse"], ids, np.zeros_like(guess), guess, ids < women[1])
+    (drawn,) = [each.data["nurse"] for each in findings if isinstance(each, Picture)]
+    assert (drawn["female_advantage"], drawn["low"], drawn["high"]) == pytest.approx(expected, abs=0.01)
 
 
 @pytest.mark.parametrize("sample", ["sample28", "balanced3", "medical5/biosbias.csv"])
