@@ -1,6 +1,7 @@
 """Rankings as LaTeX tables."""
 
 from collections.abc import Sequence
+from string import Template
 
 from harness.io.escaping import as_latex
 from harness.results.store import NO_RUNS
@@ -9,14 +10,27 @@ from .. import sentences
 from ..columns import Cell, Column, leading_columns, points_columns
 from ..standing import Ranking
 
-PACKAGES = r"% Needs \usepackage{booktabs}. With \usepackage{graphicx}, a wide table shrinks to fit."
-FIT = r"\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+# The page's export fills in the same frame.
+FRAME = r"""% Needs \usepackage{booktabs}. With \usepackage{graphicx}, a wide table shrinks to fit.
+\begin{table*}
+\centering\footnotesize\setlength{\tabcolsep}{3pt}
+\caption{$caption}
+\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
+\begin{tabular}{$alignments}
+\toprule
+$header
+\midrule
+$lines
+\bottomrule
+\end{tabular}}
+\end{table*}
+"""
 
 
 def as_latex_tables(rankings: Sequence[Ranking]) -> str:
     if not rankings:
         return f"% {NO_RUNS}\n"
-    return "\n".join([PACKAGES + "\n", *map(_table, rankings)])
+    return "\n".join(map(_table, rankings))
 
 
 def _table(ranking: Ranking) -> str:
@@ -24,22 +38,12 @@ def _table(ranking: Ranking) -> str:
     caption = [f"{ranking.board.title}.", "Points are from 0 to 100, more being better.", sentences.SPREAD]
     if ranking.board.is_toy:
         caption.append(sentences.TOY)
-    alignments = "".join("l" if column.kind == "text" else "r" for column in columns)
-    lines = [
-        r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_text(' '.join(caption))}}}",
-        FIT,
-        rf"\begin{{tabular}}{{{alignments}}}",
-        r"\toprule",
-        " & ".join(_text(column.name) for column in columns) + r" \\",
-        r"\midrule",
-        *(_line(columns, index) for index in range(len(ranking.standings))),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table*}",
-    ]
-    return "\n".join(lines) + "\n"
+    return Template(FRAME).substitute(
+        caption=_text(" ".join(caption)),
+        alignments="".join("l" if column.kind == "text" else "r" for column in columns),
+        header=" & ".join(_text(column.name) for column in columns) + r" \\",
+        lines="\n".join(_line(columns, index) for index in range(len(ranking.standings))),
+    )
 
 
 def _line(columns: Sequence[Column], index: int) -> str:

@@ -16,6 +16,7 @@ from harness.results.boards import Row
 from harness.results.store import NO_RUNS, POLES, Store
 
 from .. import sentences
+from ..exports import latex
 from ..standing import Ranking
 from .board_data import board_data
 from .papers import published_tables
@@ -44,6 +45,7 @@ def render(rankings: Sequence[Ranking], store: Store) -> str:
         "papers": published_tables(ASSETS),
         "marks": sentences.MARKS,
         "spread": sentences.SPREAD,
+        "latex": latex.FRAME,
     }
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": SEPARATORS, "allow_nan": False}

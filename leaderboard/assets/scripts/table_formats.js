@@ -82,19 +82,11 @@ function asLatex({ caption, columns, rows }) {
     column.group
       ? `\\shortstack[r]{${text(column.group)}\\\\${text(exportedName({ ...column, group: "" }))}}`
       : text(exportedName(column));
-  return [
-    "% Needs \\usepackage{booktabs}. With \\usepackage{graphicx}, a wide table shrinks to fit.",
-    "\\begin{table*}",
-    "\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}",
-    `\\caption{${text(caption)}}`,
-    "\\providecommand{\\resizebox}[3]{#3}\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
-    `\\begin{tabular}{${columns.map(({ kind }) => (kind === "text" ? "l" : "r")).join("")}}`,
-    "\\toprule",
-    line(columns.map(header)),
-    "\\midrule",
-    ...rows.map((row) => line(columns.map((column) => cellText(row.cells[column.key], column)))),
-    "\\bottomrule",
-    "\\end{tabular}}",
-    "\\end{table*}\n",
-  ].join("\n");
+  const parts = {
+    caption: text(caption),
+    alignments: columns.map(({ kind }) => (kind === "text" ? "l" : "r")).join(""),
+    header: line(columns.map(header)),
+    lines: rows.map((row) => line(columns.map((column) => cellText(row.cells[column.key], column)))).join("\n"),
+  };
+  return DATA.latex.replace(/\$(\w+)/g, (_, name) => parts[name]);
 }
