@@ -10,7 +10,7 @@ from harness.leaderboard import exports
 from harness.leaderboard.differences import paired_differences
 from harness.leaderboard.ranking import rank
 from harness.results.boards import boards_of
-from harness.results.store import store
+from harness.results.store import Store, reader
 from harness.stats import intervals
 
 record = runpy.run_path(str(Path(__file__).with_name("records.py")))["record"]
@@ -190,8 +190,8 @@ def test_families_of_unlike_datasets_have_no_difference():
 
 
 def test_no_run_is_lost_to_paging_and_the_files_are_logged(out, monkeypatch):
-    monkeypatch.setattr(store, "PAGE", 3)
-    opened = store.Store(out)
+    monkeypatch.setattr(reader, "PAGE", 3)
+    opened = Store(out)
     for index in range(8):
         opened.log(record(f"row{index}", {"analogy/x": index}), {})
     opened._write(record("unfinished", {"analogy/x": 99}), end=1)

@@ -1,5 +1,6 @@
 """MLflow, the one record of results. Nothing outside this folder touches its client."""
 
-from .store import EMBEDDING, NO_RUNS, POLES, VOCABULARY, DamagedRun, Store
+from .reader import EMBEDDING, NO_RUNS, POLES, VOCABULARY, DamagedRun
+from .store import Store
 
 __all__ = ["EMBEDDING", "NO_RUNS", "POLES", "VOCABULARY", "DamagedRun", "Store"]
