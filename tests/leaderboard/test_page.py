@@ -191,9 +191,10 @@ def test_a_page_without_boards_says_what_to_run(visit, tmp_path):
     assert page.locator("#tabs a").all_text_contents() == ["Papers"]
 
 
-def test_unranked_gaps_are_charted_against_accuracy(visit, tmp_path):
-    records = [record(name, {"analogy/x": 50, "fairness/dev": gap}) for name, gap in [("a", 5), ("b", 9)]]
-    for result in (each.results[1] for each in records):
+@pytest.mark.parametrize("ranked", [{"analogy/x": 50}, {}], ids=["beside a ranked score", "alone"])
+def test_unranked_gaps_are_charted_against_accuracy(visit, tmp_path, ranked):
+    records = [record(name, {"fairness/dev": gap} | ranked) for name, gap in [("a", 5), ("b", 9)]]
+    for result in (each.results[0] for each in records):
         result.headline, result.secondary = {"tpr_gap": LOWER}, {"accuracy": HIGHER}
         result.scores = [result.scores[0].model_copy(update={"metric": name}) for name in result.shown]
     (tmp_path / "index.html").write_text(render([rank(boards_of(records)[0])], None), encoding="utf-8")

@@ -1,11 +1,13 @@
 // The figures of rows' scores. Each function gives nothing if the board has nothing for it to show.
 
+// An unranked row's points cannot be set beside the others, but a board without points has no ranked row.
+const isCharted = (row) => row.ranked || !board().columns.some(({ kind }) => kind === "points");
 const chartedRows = (...keys) =>
-  filteredRows().filter((row) => row.ranked && keys.every((key) => row.cells[key]));
+  filteredRows().filter((row) => isCharted(row) && keys.every((key) => row.cells[key]));
 const chartableColumns = () =>
   board().columns.filter(
     ({ key, kind }) =>
-      (kind === "points" || kind === "score") && board().rows.some((row) => row.ranked && row.cells[key]),
+      (kind === "points" || kind === "score") && board().rows.some((row) => isCharted(row) && row.cells[key]),
   );
 const axisTitle = (column) =>
   `${fullName(column)}${column.kind === "fact" ? "" : column.direction > 0 ? " (more is better)" : " (less is better)"}`;
